@@ -1,0 +1,106 @@
+//! Reading JSON from a peer: all that RFC 8259 allows, up to a stated depth.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Brackets may nest this deep. A schema at the resolver's depth budget needs about 130.
+pub const MAX_DEPTH: usize = 512;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum JsonError {
+    #[error("not UTF-8 (byte {0})")]
+    NotUtf8(usize),
+    #[error("nested deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("not JSON ({0})")]
+    Syntax(String),
+}
+
+/// Parses one JSON text. An escaped lone surrogate, which the grammar allows, becomes U+FFFD.
+pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
+    let text = str::from_utf8(bytes).map_err(|error| JsonError::NotUtf8(error.valid_up_to()))?;
+    if let Ok(value) = serde_json::from_str(text) {
+        return Ok(value);
+    }
+    if depth(bytes) > MAX_DEPTH {
+        return Err(JsonError::TooDeep);
+    }
+    let text = replace_lone_surrogates(text);
+    let mut reader = serde_json::Deserializer::from_str(&text);
+    reader.disable_recursion_limit();
+    Value::deserialize(&mut reader)
+        .and_then(|value| reader.end().map(|()| value))
+        .map_err(|error| JsonError::Syntax(error.to_string()))
+}
+
+/// The deepest nesting of brackets outside strings.
+pub fn depth(bytes: &[u8]) -> usize {
+    let (mut deepest, mut open, mut in_string, mut escaped) = (0, 0usize, false, false);
+    for byte in bytes {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => {
+                open += 1;
+                deepest = deepest.max(open);
+            }
+            b']' | b'}' if !in_string => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
+}
+
+fn replace_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pair = r"\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}";
+        Regex::new(&format!(r"\\\\|{pair}|(\\u[dD][89a-fA-F][[:xdigit:]]{{2}})")).expect("a valid pattern")
+    });
+    ESCAPE.replace_all(text, |escape: &Captures| match escape.get(1) {
+        Some(_) => r"\ufffd".to_owned(),
+        None => escape[0].to_owned(),
+    })
+}
+
+/// Escapes one step of a JSON pointer (RFC 6901).
+pub fn pointer_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// The value of a JSON number with no fractional part: `7` and `7.0` are the same integer.
+pub fn as_integer(value: &Value) -> Option<i128> {
+    let number = value.as_number()?;
+    number.as_i128().or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i128))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn nested(levels: usize) -> Vec<u8> {
+        ["[".repeat(levels), "]".repeat(levels)].concat().into_bytes()
+    }
+
+    #[test]
+    fn nesting_is_read_up_to_the_limit() {
+        assert!(parse(&nested(MAX_DEPTH)).is_ok());
+        assert_eq!(parse(&nested(MAX_DEPTH + 1)), Err(JsonError::TooDeep));
+        assert_eq!(parse(&nested(1_000_000)), Err(JsonError::TooDeep));
+    }
+
+    #[test]
+    fn lone_surrogates_are_json() {
+        let value = parse(br#"["\ud83d", "\ud83d\ude00", "\\ud83d"]"#).unwrap();
+        assert_eq!(value, serde_json::json!(["\u{fffd}", "\u{1f600}", "\\ud83d"]));
+    }
+
+    #[test]
+    fn errors_name_their_kind() {
+        assert_eq!(parse(b"\"\xff\""), Err(JsonError::NotUtf8(1)));
+        assert!(matches!(parse(b"{} {}"), Err(JsonError::Syntax(_))));
+    }
+}

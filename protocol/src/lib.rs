@@ -1,0 +1,12 @@
+//! The Model Context Protocol as pure code: nothing in this crate opens a socket, a file or a process.
+
+pub mod headers;
+pub mod http;
+pub mod json;
+pub mod jsonrpc;
+pub mod lines;
+pub mod meta;
+pub mod revision;
+pub mod sse;
+
+pub use revision::{Revision, Revisions};

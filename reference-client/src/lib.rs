@@ -1,0 +1,3 @@
+//! The reference client: a Model Context Protocol client for every revision and transport.
+
+pub mod network;

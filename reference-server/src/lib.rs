@@ -1,0 +1,6 @@
+//! The reference gateway: a Model Context Protocol server for every revision and transport.
+
+mod identity;
+pub mod listener;
+
+pub use identity::Identity;

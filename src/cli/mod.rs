@@ -1,0 +1,61 @@
+//! The command line: one module per command.
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Deeply nested JSON is walked recursively, within stated limits that this stack holds.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Conformance suite and protocol fuzzer for the Model Context Protocol
+#[derive(Debug, Parser)]
+#[command(name = "mcpassay", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ends. An `Err` from a command is printed and ends as [`Exit::Usage`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    Usage = 2,
+    NoVerdict = 3,
+}
+
+impl Command {
+    async fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "mcpassay", &mut script);
+                std::io::stdout().write_all(&script)?;
+                Ok(Exit::Passed)
+            }
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let exit = run(cli.command).unwrap_or_else(|error| {
+        let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        Exit::Usage
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let exit = runtime.block_on(runtime.spawn(command.run()));
+    // A read of standard input cannot be interrupted, so blocking threads are not waited for long.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(50));
+    exit?
+}

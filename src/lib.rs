@@ -1,0 +1,4 @@
+//! The mcpassay harness. Data flows one way: target, discover, plan, run, transcript, judge, results, report.
+
+pub mod cli;
+pub mod results;

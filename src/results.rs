@@ -1,0 +1,203 @@
+//! What a run found. Every command fills this model, and every report is rendered from it.
+
+use std::fmt;
+
+use mcpassay_protocol::Revision;
+use serde::{Deserialize, Serialize};
+
+/// The version of the JSON form.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    /// The version of mcpassay that made the run.
+    pub version: String,
+    pub command: Command,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    pub duration_ms: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    pub targets: Vec<Target>,
+    /// Ordered by target, id, revision and message.
+    pub results: Vec<CheckResult>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Server,
+    Client,
+    Watch,
+    Fuzz,
+}
+
+/// Part `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+/// A server or client that was judged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// Its name in a configuration file, or else its URL or command without credentials.
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transport: Option<Transport>,
+    /// The name and version that it gives for itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub implementation: Option<String>,
+    /// The revisions that it was judged on.
+    pub revisions: Vec<Revision>,
+    /// Remarks for the summary, one line each: what was sampled, what an option would add.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// Why there is no whole verdict: unreachable, not authorized or cut short.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    /// Streamable HTTP.
+    Http,
+    /// The HTTP+SSE transport of 2024-11-05.
+    Sse,
+    Stdio,
+}
+
+/// The verdict of one check on one revision of one target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// `topic/name`, permanent.
+    pub id: String,
+    pub revision: Revision,
+    pub level: Level,
+    pub status: Status,
+    /// What was seen, or why the check was skipped or blocked. Empty on a plain pass.
+    pub message: String,
+    /// The `name` of one of the report's targets.
+    pub target: String,
+    /// What the check expects, in a line.
+    pub title: String,
+    /// How often a failure was seen. The evidence shows the first time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
+    /// Who is at fault, where both sides were judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<Citation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The offending exchange of a failure; on a pass, the exchange that differs legally from the reference's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<Evidence>,
+    /// The reference's exchange in the same check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Evidence>,
+    /// A POSIX shell command that shows the failure again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<String>,
+    /// Why a baseline accepts this failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+}
+
+/// Stronger levels compare less, so that they sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Must,
+    Should,
+    /// Legal, but it breaks real peers or exceeds the reference gateway's policy.
+    Advice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Fail,
+    /// It applies, but could not be decided.
+    Blocked,
+    Pass,
+    /// It does not apply.
+    Skip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Server,
+    Client,
+}
+
+/// A requirement of the ledger, linked at the result's revision.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Citation {
+    pub id: String,
+    pub text: String,
+    pub url: String,
+}
+
+/// One exchange as text, cut to a readable length, with credentials removed. The text is the target's: escape it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub request: String,
+    pub response: String,
+}
+
+impl CheckResult {
+    pub fn topic(&self) -> &str {
+        self.id.split_once('/').map_or(&self.id, |(topic, _)| topic)
+    }
+}
+
+impl Report {
+    /// An empty report of a run that starts now.
+    pub fn start(command: Command) -> Self {
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            command,
+            started: format!("{:.3}", jiff::Timestamp::now()),
+            duration_ms: 0,
+            seed: None,
+            shard: None,
+            targets: Vec::new(),
+            results: Vec::new(),
+        }
+    }
+
+    /// Notes how long the run took, and puts the results in their stable order.
+    pub fn finish(&mut self) {
+        if let Ok(started) = self.started.parse() {
+            self.duration_ms = jiff::Timestamp::now().duration_since(started).as_millis().try_into().unwrap_or(0);
+        }
+        self.sort();
+    }
+
+    pub fn sort(&mut self) {
+        self.results.sort_by(|a, b| {
+            (&a.target, &a.id, a.revision, &a.message).cmp(&(&b.target, &b.id, b.revision, &b.message))
+        });
+    }
+}
+
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&format!("{self:?}").to_ascii_lowercase())
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(Command, Level, Side, Status, Transport);
