@@ -7,6 +7,7 @@ pub mod jsonrpc;
 pub mod lines;
 pub mod meta;
 pub mod revision;
+pub mod schema;
 pub mod sse;
 
 pub use revision::{Revision, Revisions};
