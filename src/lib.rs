@@ -1,4 +1,7 @@
 //! The mcpassay harness. Data flows one way: target, discover, plan, run, transcript, judge, results, report.
 
 pub mod cli;
+pub mod interrupt;
+pub mod process;
 pub mod results;
+pub mod secrets;
