@@ -1,0 +1,43 @@
+- id: sse.two-endpoints
+  level: must
+  revisions: 2024-11-05
+  page: basic/transports#http-with-sse
+  text: The server has an SSE endpoint for its own messages and a POST endpoint for the client's.
+
+- id: sse.endpoint-event
+  level: must
+  revisions: 2024-11-05
+  page: basic/transports#http-with-sse
+  text: On a new SSE connection the server sends an endpoint event that holds the URI to post to, which may be relative.
+
+- id: sse.message-events
+  level: advice
+  revisions: 2024-11-05
+  page: basic/transports#http-with-sse
+  text: Each message from the server is an SSE event of type message whose data is JSON.
+
+- id: sse.origin-validated
+  level: must
+  revisions: 2024-11-05
+  page: basic/transports#security-warning
+  text: The Origin header is checked on both endpoints, and a request from an origin that is not allowed is refused.
+
+- id: sse.binds-loopback
+  level: should
+  revisions: 2024-11-05
+  page: basic/transports#security-warning
+  text: A server that runs locally listens on the loopback address only.
+
+- id: sse.authenticates
+  level: should
+  revisions: 2024-11-05
+  page: basic/transports#security-warning
+  text: Connections are authenticated.
+  unseen: The wire does not show whether an open server is meant to be open or is guarded by other means.
+
+- id: sse.deprecated
+  level: should
+  revisions: modern
+  page: basic/transports/streamable-http#backward-compatibility
+  text: A new implementation does not take up HTTP+SSE, and an existing one moves to Streamable HTTP.
+  unseen: The wire does not show whether an implementation is new or plans to migrate.
