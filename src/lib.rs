@@ -3,5 +3,6 @@
 pub mod cli;
 pub mod interrupt;
 pub mod process;
+pub mod report;
 pub mod results;
 pub mod secrets;

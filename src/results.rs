@@ -21,9 +21,30 @@ pub struct Report {
     pub seed: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Parts of a sharded run that a merge did not find.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_shards: Vec<Shard>,
+    /// The weakest level whose failures fail the run.
+    #[serde(default)]
+    pub fail_on: Level,
+    /// Baseline entries that no longer match a failure, one line each. They fail the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<String>,
+    /// The size of the requirement ledger, which the results' citations are a part of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<Coverage>,
     pub targets: Vec<Target>,
     /// Ordered by target, id, revision and message.
     pub results: Vec<CheckResult>,
+}
+
+/// The ledger's totals for one revision and the side that was judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub revision: Revision,
+    pub requirements: u32,
+    /// How many of them some check cites.
+    pub checked: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,9 +132,12 @@ pub struct CheckResult {
 }
 
 /// Stronger levels compare less, so that they sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
+    #[default]
     Must,
     Should,
     /// Legal, but it breaks real peers or exceeds the reference gateway's policy.
@@ -170,6 +194,10 @@ impl Report {
             duration_ms: 0,
             seed: None,
             shard: None,
+            missing_shards: Vec::new(),
+            fail_on: Level::default(),
+            stale: Vec::new(),
+            coverage: Vec::new(),
             targets: Vec::new(),
             results: Vec::new(),
         }
@@ -187,6 +215,12 @@ impl Report {
         self.results.sort_by(|a, b| {
             (&a.target, &a.id, a.revision, &a.message).cmp(&(&b.target, &b.id, b.revision, &b.message))
         });
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The command line: one module per command.
 
+pub mod output;
+
 use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};

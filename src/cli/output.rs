@@ -1,0 +1,96 @@
+//! The options that every judging command shares: what to print, what to write, and what fails the run.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+
+use super::Exit;
+use crate::{
+    report::{
+        Detail, Format,
+        store::Staged,
+        verdict::{self, Verdict},
+        words::plain,
+    },
+    results::{Level, Report},
+};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// What to print on standard output [default: text]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    /// Also write the report into this folder, in every format
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The weakest level whose failures make the exit code 1 [default: must]
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    pub fail_on: Option<Level>,
+    /// Also list legal differences from the reference's answers
+    #[arg(long)]
+    pub compare: bool,
+    /// List every result, and cut no evidence short
+    #[arg(long, short)]
+    pub verbose: bool,
+}
+
+/// Where a run's report goes, checked before the run starts.
+#[derive(Debug)]
+pub struct Output {
+    args: OutputArgs,
+}
+
+impl OutputArgs {
+    /// Call this before the run, so that a bad baseline or an unwritable folder costs no time.
+    pub fn prepare(&self) -> anyhow::Result<Output> {
+        if let Some(folder) = &self.out {
+            let probe = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+            probe.with_context(|| format!("cannot write reports into {}", folder.display()))?;
+        }
+        Ok(Output { args: self.clone() })
+    }
+}
+
+impl Output {
+    /// Applies the baseline, writes the files, prints the report, and decides the exit code.
+    pub fn finish(self, mut report: Report) -> anyhow::Result<Exit> {
+        report.sort();
+        report.fail_on = self.args.fail_on.unwrap_or(report.fail_on);
+        // Each is tried even if the other fails, so that a long run is not lost to a full disk or a closed pipe.
+        let written = self.args.out.as_deref().map_or(Ok(()), |folder| write_files(&report, folder));
+        let printed = self.print(&report);
+        written.and(printed)?;
+        Ok(match Verdict::of(&report) {
+            Verdict::Passed => Exit::Passed,
+            Verdict::Failed => Exit::Failed,
+            Verdict::Undecided => Exit::NoVerdict,
+        })
+    }
+
+    fn print(&self, report: &Report) -> anyhow::Result<()> {
+        if report.results.is_empty() {
+            verdict::causes_of_silence(report).iter().for_each(|cause| remark("error", cause));
+        }
+        let detail = Detail { compare: self.args.compare, verbose: self.args.verbose };
+        let text = self.args.format.unwrap_or_default().render(report, detail)?;
+        let mut stdout = anstream::AutoStream::auto(std::io::stdout().lock());
+        stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).context("cannot print the report")
+    }
+}
+
+/// No file is replaced until all have been written, so the folder never mixes two runs.
+fn write_files(report: &Report, folder: &Path) -> anyhow::Result<()> {
+    let stage =
+        |(format, name): (Format, &str)| Staged::new(&folder.join(name), &format.render(report, Detail::default())?);
+    let staged: Vec<_> = Format::FILES.into_iter().map(stage).collect::<Result<_, _>>()?;
+    staged.into_iter().try_for_each(Staged::commit)
+}
+
+fn remark(kind: &str, text: &str) {
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", plain(text));
+}
