@@ -2,12 +2,14 @@
 
 pub mod headers;
 pub mod http;
+pub mod icons;
 pub mod json;
 pub mod jsonrpc;
 pub mod lines;
 pub mod meta;
 pub mod revision;
 pub mod schema;
+pub mod shape;
 pub mod sse;
 
 pub use revision::{Revision, Revisions};
