@@ -1,7 +1,9 @@
 - id: elicitation.capability-needed
   level: must
   revisions: 2025-06-18..
-  page: client/elicitation#capabilities
+  page: basic/patterns/mrtr#server-requirements-basic-workflow
+  earlier:
+    2025-11-25: basic/lifecycle#operation
   text: Elicitation is requested only from a client that declares the elicitation capability.
 
 - id: elicitation.mode-supported

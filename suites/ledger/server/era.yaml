@@ -20,7 +20,7 @@
   level: must
   revisions: legacy
   page: basic/lifecycle#version-negotiation
-  text: When initialize asks for a version that the server does not support, the reply names one that it does support.
+  text: When initialize asks for a version that the server does not support, the result names one that it does support; the specification also shows an error in that case.
 
 - id: era.version-counteroffer-latest
   level: should
@@ -126,7 +126,7 @@
   level: must
   revisions: modern
   page: basic#meta
-  text: A request that lacks the protocol version or the client capabilities in _meta is refused with error -32602.
+  text: A modern request that lacks the protocol version or the client capabilities in _meta is refused with error -32602, unless a header check refuses it first.
 
 - id: era.meta-required-status
   level: must

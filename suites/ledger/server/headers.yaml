@@ -14,7 +14,7 @@
   level: must
   revisions: 2025-06-18..2025-11-25
   page: basic/transports#protocol-version-header
-  text: A request with an invalid or unsupported MCP-Protocol-Version gets status 400.
+  text: After initialize, status 400 is the answer whenever MCP-Protocol-Version is malformed or names a version that the server lacks.
 
 - id: headers.version-default
   level: should
@@ -50,7 +50,7 @@
   level: must
   revisions: modern
   page: basic/transports/streamable-http#server-validation
-  text: A request with characters that are not allowed in a mirrored header, or a malformed encoding there, is refused with status 400 and error -32020.
+  text: A request whose mirrored header has characters that are not allowed, or cannot be decoded, is refused with status 400 and error -32020.
 
 - id: headers.mismatch-error
   level: must

@@ -34,6 +34,12 @@
   page: basic#icons
   text: At least one icon is PNG or JPEG, the only types that every client which shows icons supports.
 
+- id: icons.consumer-precautions
+  level: must
+  revisions: 2025-11-25..
+  page: basic#icons
+  text: A server that loads a client's icons takes only https and data URIs, sends no credentials, and treats the bytes as untrusted.
+
 - id: icons.sizes-format
   level: advice
   revisions: 2025-11-25..

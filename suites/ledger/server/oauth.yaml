@@ -128,7 +128,7 @@
   page: basic/authorization/authorization-server-discovery#authorization-server-location
   earlier:
     2025-11-25: basic/authorization#authorization-server-location
-  text: The resource in the metadata is the identifier from which its well-known URL was formed, or the URL that the client called if a challenge pointed to it.
+  text: The resource in the metadata identifies this server, as the URL that the client called or as the identifier from which the document's well-known URL was formed.
 
 - id: oauth.authorization-servers
   level: must
@@ -381,7 +381,7 @@
   earlier:
     2025-11-25: basic/authorization#communication-security
     2025-03-26: basic/authorization#security-considerations
-  text: Every endpoint of the authorization server uses HTTPS.
+  text: Every endpoint of the authorization server uses HTTPS; the text makes no exception for local development.
 
 - id: oauth.https-resource
   level: must
@@ -493,7 +493,7 @@
   page: basic/authorization/security-considerations#confused-deputy-problem
   earlier:
     2025-11-25: basic/authorization#confused-deputy-problem
-  text: A proxy with a static client id gets the user's consent for each dynamically registered client before forwarding to a third party.
+  text: A proxy that has one fixed client id at a third party sends no newly registered client there until the user has approved that client.
   unseen: It concerns the user interface.
 
 - id: oauth.third-party-binding
@@ -508,3 +508,10 @@
   revisions: 2025-11-25..
   page: https://github.com/modelcontextprotocol/ext-auth/blob/main/specification/draft/oauth-client-credentials.mdx#server-metadata-requirements
   text: Under the client credentials extension, the metadata lists private_key_jwt or client_secret_basic as a token endpoint method, with signing algorithms for the former.
+
+- id: oauth.enterprise-assertion-checked
+  level: must
+  revisions: 2025-11-25..
+  page: https://github.com/modelcontextprotocol/ext-auth/blob/main/specification/draft/enterprise-managed-authorization.mdx#51-processing-rules
+  text: Under enterprise-managed authorization, an ID-JAG is accepted only if it has the right type, this authorization server as audience, and the id of the client that presents it.
+  unseen: It takes an assertion signed by the identity provider that the enterprise has set up.

@@ -1,17 +1,13 @@
 - id: progress.token-type
   level: must
-  revisions: all
-  page: basic/patterns/progress#progress-flow
-  earlier:
-    2025-11-25: basic/utilities/progress#progress-flow
+  revisions: legacy
+  page: basic/utilities/progress#progress-flow
   text: A progress token that the server puts in a request is a string or an integer.
 
 - id: progress.token-unique
   level: must
-  revisions: all
-  page: basic/patterns/progress#progress-flow
-  earlier:
-    2025-11-25: basic/utilities/progress#progress-flow
+  revisions: legacy
+  page: basic/utilities/progress#progress-flow
   text: No two of the server's active requests have the same progress token.
 
 - id: progress.notification-shape

@@ -105,7 +105,7 @@
 - id: resources.https-fetchable
   level: should
   revisions: all
-  page: server/resources#https
+  page: server/resources#common-uri-schemes
   text: The https scheme is used only for resources that the client can fetch from the web by itself.
   unseen: Deciding it takes a fetch from a third party, with whatever access the real client has.
 

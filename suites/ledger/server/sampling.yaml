@@ -1,7 +1,15 @@
 - id: sampling.capability-needed
   level: must
-  revisions: all
-  page: client/sampling#capabilities
+  revisions: 2025-06-18..
+  page: basic/patterns/mrtr#server-requirements-basic-workflow
+  earlier:
+    2025-11-25: basic/lifecycle#operation
+  text: Sampling is requested only from a client that declares the sampling capability.
+
+- id: sampling.capability-needed-early
+  level: should
+  revisions: ..2025-03-26
+  page: basic/lifecycle#operation
   text: Sampling is requested only from a client that declares the sampling capability.
 
 - id: sampling.context-declared

@@ -7,7 +7,7 @@
 - id: schema.valid-early
   level: advice
   revisions: ..2025-06-18
-  page: basic
+  page: server/tools#tool
   text: Each schema that the server publishes is valid in some dialect of JSON Schema.
 
 - id: schema.refs-resolve
@@ -15,7 +15,7 @@
   revisions: all
   page: basic#schema-validation
   earlier:
-    2025-06-18: basic
+    2025-06-18: server/tools#tool
   text: Each local $ref in a published schema leads to a subschema, and none loops without consuming input.
 
 - id: schema.dialect-recommended

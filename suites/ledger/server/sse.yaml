@@ -35,6 +35,15 @@
   text: Connections are authenticated.
   unseen: The wire does not show whether an open server is meant to be open or is guarded by other means.
 
+- id: sse.both-transports
+  level: advice
+  revisions: 2025-03-26..
+  page: basic/transports/streamable-http#backward-compatibility
+  earlier:
+    2025-11-25: basic/transports#backwards-compatibility
+  text: A server that also wants older clients keeps its SSE and POST endpoints beside the MCP endpoint.
+  unseen: The wire does not show which clients a server means to support.
+
 - id: sse.deprecated
   level: should
   revisions: modern
