@@ -16,7 +16,9 @@ pub fn is_uri(text: &str) -> bool {
 
 /// An RFC 6570 template of any level.
 pub fn is_uri_template(text: &str) -> bool {
-    UriTemplateStr::new(text).is_ok()
+    // The library refuses literals beyond ASCII, which the RFC allows, as its errata do the apostrophe.
+    // A tilde stands in for them: it too is legal as a literal and nowhere else.
+    UriTemplateStr::new(&text.replace(|c| c == '\'' || c >= '\u{a0}', "~")).is_ok()
 }
 
 /// RFC 4648 base64: the standard alphabet, padded, with no white space.

@@ -1,6 +1,6 @@
 //! The errors that prescribe their `data`.
 
-use super::{elicitation, lifecycle, vocabulary::*};
+use super::{base, elicitation, lifecycle, vocabulary::*};
 use crate::{Revision, jsonrpc::code};
 
 const DATA: &[(i64, Revisions, Shape)] = &[
@@ -17,9 +17,11 @@ const DATA: &[(i64, Revisions, Shape)] = &[
     (
         code::URL_ELICITATION_REQUIRED,
         Revisions::only(V2025_11_25),
-        Object(&[required("elicitations", Array(&Tagged("mode", &[elicitation::URL_MODE])))]),
+        Object(&[required("elicitations", Array(&URL_ELICITATION))]),
     ),
 ];
+
+const URL_ELICITATION: Shape = Object(&[include(base::REQUEST), include(Tagged("mode", &[elicitation::URL_MODE]))]);
 
 pub fn data(revision: Revision, code: i64) -> Option<Shape> {
     DATA.iter().find(|(known, revisions, _)| *known == code && revisions.contains(revision)).map(|(.., data)| *data)
