@@ -7,6 +7,7 @@ pub mod json;
 pub mod jsonrpc;
 pub mod lines;
 pub mod meta;
+pub mod oauth;
 pub mod revision;
 pub mod schema;
 pub mod shape;
