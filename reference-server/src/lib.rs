@@ -2,5 +2,6 @@
 
 mod identity;
 pub mod listener;
+pub mod oauth;
 
 pub use identity::Identity;
