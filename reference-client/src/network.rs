@@ -1,9 +1,19 @@
 //! The network as a [`Handler`].
 
-use std::{error::Error, io};
+use std::{
+    error::Error,
+    io,
+    net::SocketAddr,
+    sync::{Arc, OnceLock},
+};
 
 use futures_util::TryStreamExt;
-use mcpassay_protocol::http::{Body, Handler, Request, Response};
+use mcpassay_protocol::{
+    http::{Body, Handler, Request, Response},
+    oauth::boundary::{Boundary, Refusal, Zone},
+};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::Url;
 
 /// A client that sends each request once, to where it says: no redirects, retries or system proxy.
 pub fn client_builder() -> reqwest::ClientBuilder {
@@ -25,6 +35,65 @@ pub fn handler(client: reqwest::Client) -> Handler {
     })
 }
 
+/// A handler for URLs that `target` supplied, or that anyone did if there is no target. It reaches nothing outside the
+/// target's [`Boundary`], by literal or by name: the addresses that are judged are the ones that are connected to.
+pub fn guarded(builder: reqwest::ClientBuilder, target: Option<&Url>) -> reqwest::Result<Handler> {
+    let boundary = target.map_or(Boundary::PUBLIC, Boundary::around);
+    let inner = handler(builder.no_proxy().dns_resolver(Guard::around(target)).build()?);
+    Ok(Handler::new(move |request: Request| {
+        let url = Url::parse(&request.uri().to_string()).map_err(io::Error::other);
+        let refused = |reason| io::Error::new(io::ErrorKind::ConnectionRefused, reason);
+        let sending = url.and_then(|url| boundary.check(&url).map_err(refused)).map(|()| inner.call(request));
+        async { sending?.await }
+    }))
+}
+
+/// A resolver that refuses names which lead further in than the target is.
+#[derive(Clone)]
+struct Guard {
+    target_name: Option<String>,
+    /// The zone of a target given by name is that of its first answer, so that a later one cannot move it inwards.
+    zone: Arc<OnceLock<Zone>>,
+}
+
+impl Guard {
+    fn around(target: Option<&Url>) -> Self {
+        let zone = target.map_or(Some(Zone::Public), Zone::of_literal).map_or_else(OnceLock::new, OnceLock::from);
+        Self { target_name: target.and_then(Url::domain).map(str::to_owned), zone: Arc::new(zone) }
+    }
+
+    async fn look_up(self, name: Name) -> io::Result<Addrs> {
+        if let (None, Some(target)) = (self.zone.get(), &self.target_name) {
+            self.settle(&addresses_of(target).await?);
+        }
+        let addresses = addresses_of(name.as_str()).await?;
+        self.judge(name.as_str(), &addresses).map_err(io::Error::other)?;
+        Ok(Box::new(addresses.into_iter()))
+    }
+
+    /// Of several addresses the most public counts, or a public target could list a private one to gain its reach.
+    fn settle(&self, target: &[SocketAddr]) {
+        self.zone.get_or_init(|| target.iter().map(|address| Zone::of(address.ip())).min().unwrap_or(Zone::Public));
+    }
+
+    fn judge(&self, name: &str, addresses: &[SocketAddr]) -> Result<(), Refusal> {
+        let home = self.zone.get().copied().unwrap_or(Zone::Public);
+        let allowed = |zone| home.may_name(zone) || (zone == home && self.target_name.as_deref() == Some(name));
+        addresses.iter().all(|address| allowed(Zone::of(address.ip()))).then_some(()).ok_or(Refusal::Inwards)
+    }
+}
+
+impl Resolve for Guard {
+    fn resolve(&self, name: Name) -> Resolving {
+        let looking = self.clone().look_up(name);
+        Box::pin(async { Ok(looking.await?) })
+    }
+}
+
+async fn addresses_of(name: &str) -> io::Result<Vec<SocketAddr>> {
+    Ok(tokio::net::lookup_host((name, 0)).await?.collect())
+}
+
 /// Keeps the root cause alone: the outer errors say little, and repeat a URL that may hold a secret.
 /// Any failure to connect has the kind `ConnectionRefused`, as the request was not sent.
 fn to_io(error: reqwest::Error) -> io::Error {
@@ -32,4 +101,38 @@ fn to_io(error: reqwest::Error) -> io::Error {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source());
     io::Error::new(kind, causes.last().map(ToString::to_string).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Made-up DNS answers: nothing is resolved or connected to.
+    fn answer(addresses: &str) -> Vec<SocketAddr> {
+        addresses.split(' ').map(|address| SocketAddr::new(address.parse().unwrap(), 0)).collect()
+    }
+
+    fn guard_for_target_at(addresses: &str) -> Guard {
+        let guard = Guard::around(Some(&"https://mcp.invalid/mcp".parse().unwrap()));
+        guard.settle(&answer(addresses));
+        guard
+    }
+
+    #[test]
+    fn a_public_target_cannot_lead_inwards_by_any_answer() {
+        let guard = guard_for_target_at("1.2.3.4 127.0.0.1");
+        guard.settle(&answer("127.0.0.1"));
+        assert_eq!(guard.judge("auth.invalid", &answer("1.2.3.5")), Ok(()));
+        for inwards in ["127.0.0.1", "1.2.3.5 10.0.0.1", "fe80::1"] {
+            assert_eq!(guard.judge("auth.invalid", &answer(inwards)), Err(Refusal::Inwards));
+            assert_eq!(guard.judge("mcp.invalid", &answer(inwards)), Err(Refusal::Inwards));
+        }
+    }
+
+    #[test]
+    fn a_target_on_an_intranet_may_name_its_neighbours() {
+        let guard = guard_for_target_at("10.0.0.1");
+        assert_eq!(guard.judge("auth.invalid", &answer("10.0.0.2")), Ok(()));
+        assert_eq!(guard.judge("auth.invalid", &answer("127.0.0.1")), Err(Refusal::Inwards));
+    }
 }
