@@ -1,9 +1,12 @@
 //! What a run found. Every command fills this model, and every report is rendered from it.
 
-use std::fmt;
+use std::{borrow::Cow, collections::HashSet, fmt};
 
 use mcpassay_protocol::Revision;
 use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::secrets;
 
 /// The version of the JSON form.
 pub const FORMAT: u32 = 1;
@@ -21,6 +24,9 @@ pub struct Report {
     pub seed: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Whether options such as `--only` left checks out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub narrowed: bool,
     /// Parts of a sharded run that a merge did not find.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<Shard>,
@@ -183,6 +189,13 @@ impl CheckResult {
     }
 }
 
+impl Citation {
+    /// A saved report may come from anywhere, so only a web address is made into a link.
+    pub fn link(&self) -> Option<Url> {
+        Url::parse(&self.url).ok().filter(|url| url.scheme() == "https")
+    }
+}
+
 impl Report {
     /// An empty report of a run that starts now.
     pub fn start(command: Command) -> Self {
@@ -194,6 +207,7 @@ impl Report {
             duration_ms: 0,
             seed: None,
             shard: None,
+            narrowed: false,
             missing_shards: Vec::new(),
             fail_on: Level::default(),
             stale: Vec::new(),
@@ -211,10 +225,38 @@ impl Report {
         self.sort();
     }
 
+    /// Puts the results in their stable order, and lists any target that only they name.
     pub fn sort(&mut self) {
         self.results.sort_by(|a, b| {
             (&a.target, &a.id, a.revision, &a.message).cmp(&(&b.target, &b.id, b.revision, &b.message))
         });
+        let mut listed: HashSet<_> = self.targets.iter().map(|target| target.name.clone()).collect();
+        let unlisted = self.results.iter().filter(|result| listed.insert(result.target.clone()));
+        self.targets.extend(unlisted.map(|result| Target { name: result.target.clone(), ..Target::default() }));
+    }
+
+    /// Whether this is all of a run, and every target was judged to the end.
+    pub fn is_whole(&self) -> bool {
+        let unsplit = self.shard.is_none() && self.missing_shards.is_empty();
+        unsplit && !self.results.is_empty() && self.targets.iter().all(|target| target.incomplete.is_none())
+    }
+
+    /// Removes known credentials, including any that became known only after a result was recorded.
+    pub fn redact(&mut self) {
+        let of_targets =
+            self.targets.iter_mut().flat_map(|Target { name, implementation, notes, incomplete, .. }| {
+                [name].into_iter().chain(implementation).chain(notes).chain(incomplete)
+            });
+        let of_results =
+            self.results.iter_mut().flat_map(|CheckResult { target, message, exchange, reproduce, .. }| {
+                let evidence = exchange.iter_mut().flat_map(|Evidence { request, response }| [request, response]);
+                [target, message].into_iter().chain(evidence).chain(reproduce)
+            });
+        for text in of_targets.chain(of_results) {
+            if let Cow::Owned(redacted) = secrets::redact(text) {
+                *text = redacted;
+            }
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line: one module per command.
 
 pub mod output;
+mod report;
 
 use std::{io::Write, process::ExitCode};
 
@@ -19,6 +20,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Render, merge and compare saved JSON reports
+    Report(report::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -35,6 +38,7 @@ pub enum Exit {
 impl Command {
     async fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Report(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "mcpassay", &mut script);

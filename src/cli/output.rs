@@ -6,15 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::Exit;
 use crate::{
+    baseline::{Baseline, CheckIds},
     report::{
         Detail, Format,
         store::Staged,
         verdict::{self, Verdict},
-        words::plain,
+        words::{count, plain},
     },
     results::{Level, Report},
 };
@@ -31,6 +32,18 @@ pub struct OutputArgs {
     /// The weakest level whose failures make the exit code 1 [default: must]
     #[arg(long, value_enum, value_name = "LEVEL")]
     pub fail_on: Option<Level>,
+    /// Known failures: they still run, but fail the run only once they are stale
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the baseline afresh, accepting this run's failures
+    #[arg(long, group = "baseline_change")]
+    pub write_baseline: bool,
+    /// Add this run's failures to the baseline and remove stale entries, keeping globs and reasons
+    #[arg(long, group = "baseline_change")]
+    pub update_baseline: bool,
+    /// Remove stale entries from the baseline, and accept nothing new
+    #[arg(long, group = "baseline_change")]
+    pub prune_baseline: bool,
     /// Also list legal differences from the reference's answers
     #[arg(long)]
     pub compare: bool,
@@ -43,6 +56,7 @@ pub struct OutputArgs {
 #[derive(Debug)]
 pub struct Output {
     args: OutputArgs,
+    baseline: Option<(PathBuf, Baseline)>,
 }
 
 impl OutputArgs {
@@ -52,24 +66,65 @@ impl OutputArgs {
             let probe = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
             probe.with_context(|| format!("cannot write reports into {}", folder.display()))?;
         }
-        Ok(Output { args: self.clone() })
+        ensure!(
+            self.baseline.is_some() || !self.changes_baseline(),
+            "name the baseline to change with --baseline FILE"
+        );
+        let baseline = self.baseline.clone().map(|path| self.open_baseline(&path).map(|baseline| (path, baseline)));
+        Ok(Output { args: self.clone(), baseline: baseline.transpose()? })
+    }
+
+    fn changes_baseline(&self) -> bool {
+        self.write_baseline || self.update_baseline || self.prune_baseline
+    }
+
+    fn open_baseline(&self, path: &Path) -> anyhow::Result<Baseline> {
+        if self.changes_baseline() {
+            Staged::new(path, "")?;
+        }
+        if self.write_baseline || (self.update_baseline && !path.exists()) {
+            return Ok(Baseline::default());
+        }
+        ensure!(path.exists(), "there is no baseline at {}; --write-baseline creates it", path.display());
+        Baseline::load(path)
     }
 }
 
 impl Output {
     /// Applies the baseline, writes the files, prints the report, and decides the exit code.
-    pub fn finish(self, mut report: Report) -> anyhow::Result<Exit> {
+    pub fn finish(mut self, mut report: Report) -> anyhow::Result<Exit> {
+        report.redact();
         report.sort();
         report.fail_on = self.args.fail_on.unwrap_or(report.fail_on);
-        // Each is tried even if the other fails, so that a long run is not lost to a full disk or a closed pipe.
+        // Each is tried even if another fails, so that a long run is not lost to a full disk or a closed pipe.
+        let saved = self.apply_baseline(&mut report);
         let written = self.args.out.as_deref().map_or(Ok(()), |folder| write_files(&report, folder));
         let printed = self.print(&report);
-        written.and(printed)?;
+        saved.and(written).and(printed)?;
         Ok(match Verdict::of(&report) {
             Verdict::Passed => Exit::Passed,
             Verdict::Failed => Exit::Failed,
             Verdict::Undecided => Exit::NoVerdict,
         })
+    }
+
+    fn apply_baseline(&mut self, report: &mut Report) -> anyhow::Result<()> {
+        let Some((path, baseline)) = &mut self.baseline else { return Ok(()) };
+        let existing: CheckIds = report.results.iter().map(|result| result.id.clone()).collect();
+        let changing = self.args.changes_baseline() && report.is_whole();
+        if changing && self.args.prune_baseline {
+            baseline.prune(report, &existing);
+        } else if changing {
+            baseline.update(report, &existing);
+        }
+        baseline.apply(report, &existing);
+        if changing {
+            baseline.save(path)?;
+            remark("note", &format!("{} now accepts {}", path.display(), count(baseline.entries(), "known failure")));
+        } else if self.args.changes_baseline() {
+            remark("note", &format!("{} was left as it was, since this is not a whole run", path.display()));
+        }
+        Ok(())
     }
 
     fn print(&self, report: &Report) -> anyhow::Result<()> {

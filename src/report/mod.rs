@@ -1,8 +1,17 @@
 //! Reports: every format is rendered from the one model in [`crate::results`].
+//!
+//! `findings`, `verdict` and `diff` decide what there is to say. Each format only lays it out, and escapes it.
 
+mod badge;
 mod diff;
-mod findings;
+pub(crate) mod findings;
+mod github;
+mod html;
+mod junit;
+mod markdown;
+pub mod merge;
 pub mod progress;
+mod sarif;
 pub mod store;
 mod text;
 pub mod verdict;
@@ -10,11 +19,20 @@ pub mod words;
 
 use crate::results::Report;
 
+/// Describes [`Format::Json`].
+pub const JSON_SCHEMA: &str = include_str!("../../docs/report.schema.json");
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Text,
     Json,
+    Junit,
+    Sarif,
+    Markdown,
+    Html,
+    Badge,
+    Github,
 }
 
 /// What the text adds to the failures.
@@ -28,13 +46,26 @@ pub struct Detail {
 
 impl Format {
     /// The formats that `--out` writes, with their file names.
-    pub const FILES: [(Self, &str); 1] = [(Self::Json, "report.json")];
+    pub const FILES: [(Self, &str); 6] = [
+        (Self::Json, "report.json"),
+        (Self::Html, "report.html"),
+        (Self::Markdown, "report.md"),
+        (Self::Junit, "junit.xml"),
+        (Self::Sarif, "report.sarif"),
+        (Self::Badge, "badge.svg"),
+    ];
 
-    /// Text comes with ANSI styles, which [`anstream`] removes unless it writes to a terminal.
+    /// The report must be sorted. Text has ANSI styles, which [`anstream`] removes unless it writes to a terminal.
     pub fn render(self, report: &Report, detail: Detail) -> anyhow::Result<String> {
         Ok(match self {
             Self::Text => text::render(report, detail),
             Self::Json => store::to_json(report)?,
+            Self::Junit => junit::render(report)?,
+            Self::Sarif => store::to_json(&sarif::log(report))?,
+            Self::Markdown => markdown::render(report),
+            Self::Html => html::render(report)?,
+            Self::Badge => badge::render(report)?,
+            Self::Github => github::render(report),
         })
     }
 }

@@ -36,6 +36,13 @@ pub fn render(report: &Report, detail: Detail) -> String {
     page.text
 }
 
+/// Everything known about one finding, unstyled, for the formats that hold a block of text.
+pub fn describe(finding: &Finding) -> String {
+    let mut page = Page { text: String::new(), detail: Detail { verbose: true, compare: false } };
+    page.finding(finding);
+    anstream::adapter::strip_str(page.text.trim_end()).to_string()
+}
+
 struct Page {
     text: String,
     detail: Detail,
@@ -44,14 +51,8 @@ struct Page {
 impl Page {
     /// All text goes through here, so none of it can act on a terminal or start a CI workflow command.
     fn line(&mut self, spans: &[(Style, &str)]) {
-        let mut at_start = true;
         for (style, text) in spans {
-            let mut text = plain(text);
-            if at_start && text.trim_start().starts_with("::") {
-                text = text.replacen(':', r"\:", 1);
-            }
-            at_start &= text.trim().is_empty();
-            self.text += &format!("{style}{text}{style:#}");
+            self.text += &format!("{style}{}{style:#}", plain(text));
         }
         self.text.push('\n');
     }
@@ -213,9 +214,7 @@ impl Page {
             verdict::targets_passed(sections)
         };
         let verdict = Verdict::of(report);
-        let seed = report.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        let shard = report.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
-        let run = format!("  ({}{seed}{shard})", words::duration(report.duration_ms));
+        let run = format!("  ({})", verdict::run_facts(report));
         self.line(&[(colour(verdict).bold(), verdict.label()), (PLAIN, &format!(": {totals}")), (DIM, &run)]);
     }
 }

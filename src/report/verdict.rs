@@ -104,16 +104,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn tally(&self) -> Tally {
-        let open = |level| self.open().filter(|finding| finding.lead.level == level).count();
-        Tally {
-            must: open(Level::Must),
-            should: open(Level::Should),
-            advice: open(Level::Advice),
-            accepted: self.findings.len() - self.open().count(),
-            passed: self.with_status(Status::Pass).count(),
-            blocked: self.with_status(Status::Blocked).count(),
-            skipped: self.with_status(Status::Skip).count(),
-        }
+        Tally::of(std::slice::from_ref(self))
     }
 }
 
@@ -130,13 +121,28 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    pub fn of(sections: &[Section]) -> Self {
+        let findings = || sections.iter().flat_map(|section| &section.findings).map(|finding| finding.lead);
+        let open = |level| findings().filter(|lead| lead.accepted.is_none() && lead.level == level).count();
+        let with = |status| sections.iter().map(|section| section.with_status(status).count()).sum();
+        Self {
+            must: open(Level::Must),
+            should: open(Level::Should),
+            advice: open(Level::Advice),
+            accepted: findings().filter(|lead| lead.accepted.is_some()).count(),
+            passed: with(Status::Pass),
+            blocked: with(Status::Blocked),
+            skipped: with(Status::Skip),
+        }
+    }
+
     /// `2 must failures, 1 advice note, 310 passed`.
     pub fn summary(&self) -> String {
         let parts = [
             (self.must > 0).then(|| count(self.must, "must failure")),
             (self.should > 0).then(|| count(self.should, "should failure")),
             (self.advice > 0).then(|| count(self.advice, "advice note")),
-            (self.accepted > 0).then(|| format!("{} accepted by the baseline", self.accepted)),
+            (self.accepted > 0).then(|| format!("{} accepted", self.accepted)),
             Some(format!("{} passed", self.passed)),
             (self.blocked > 0).then(|| format!("{} blocked", self.blocked)),
             (self.skipped > 0).then(|| format!("{} skipped", self.skipped)),
@@ -155,6 +161,23 @@ pub(super) fn run_problems(report: &Report) -> Vec<String> {
         problems.push("nothing was judged: the run has no target".to_owned());
     }
     problems
+}
+
+/// `1.2 s, seed 7, shard 1/4`.
+pub(super) fn run_facts(report: &Report) -> String {
+    let facts = [
+        Some(words::duration(report.duration_ms)),
+        report.seed.map(|seed| format!("seed {seed}")),
+        report.shard.map(|shard| format!("shard {shard}")),
+        report.narrowed.then(|| "selected checks only".to_owned()),
+    ];
+    join(facts.into_iter().flatten(), ", ")
+}
+
+/// Which mcpassay made the run, and when.
+pub(super) fn run_line(report: &Report) -> String {
+    let started = report.started.parse::<jiff::Timestamp>().map(|time| time.strftime("%F %H:%M UTC, ").to_string());
+    format!("mcpassay {}, {}{}", report.version, started.unwrap_or_default(), run_facts(report))
 }
 
 /// `2 of 3 targets passed`.

@@ -4,9 +4,13 @@ use std::fmt::Display;
 
 use mcpassay_protocol::Revision;
 
-/// One line that shows as it reads: control and direction-changing characters become visible escapes.
+/// One line that shows as it reads: control and direction-changing characters become visible escapes, and it
+/// cannot start a CI workflow command such as `::error::`.
 pub fn plain(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
+    if text.trim_start().starts_with("::") {
+        shown.push('\\');
+    }
     for character in text.chars() {
         if is_hidden(character) {
             shown.extend(character.escape_default());
