@@ -64,6 +64,7 @@ fn finding(finding: &Finding) -> String {
         return format!("{}<br>\nAccepted: {}", parts[0], escape(reason));
     }
     parts.push("<details><summary>Evidence and fix</summary>".to_owned());
+    parts.push(format!("**Expected:** {}", escape(&lead.title)));
     parts.extend(finding.other_messages().iter().map(|message| format!("Also {}", escape(message))));
     parts.extend(lead.requirements.iter().map(|requirement| {
         let link = requirement.link().map(|url| format!(" ([specification](<{url}>))")).unwrap_or_default();
