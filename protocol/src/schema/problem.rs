@@ -4,19 +4,19 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// One thing wrong with a schema, or one reason why it cannot be inlined.
+/// One thing wrong with a schema or, with an [`Obstacle`](super::Obstacle), why it cannot be inlined.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{message} (at #{pointer})")]
-pub struct Problem {
+pub struct Problem<K = Kind> {
     #[serde(rename = "problem")]
-    pub kind: Kind,
+    pub kind: K,
     /// A JSON pointer into the schema as written.
     pub pointer: String,
     pub message: String,
 }
 
-impl Problem {
-    pub(super) fn new(kind: Kind, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+impl<K> Problem<K> {
+    pub(super) fn new(kind: K, pointer: impl Into<String>, message: impl Into<String>) -> Self {
         Self { kind, pointer: pointer.into(), message: message.into() }
     }
 }
@@ -75,10 +75,7 @@ impl Kind {
             Self::RemoteRef => "remote_ref",
             Self::UnknownDialect => "unknown_dialect",
             Self::BadPattern => "bad_pattern",
-            Self::OverBudget(Budget::Depth) => "too_deep",
-            Self::OverBudget(Budget::Expansions) => "too_many_expansions",
-            Self::OverBudget(Budget::Size) => "too_large",
-            Self::OverBudget(Budget::Cost) => "too_costly",
+            Self::OverBudget(budget) => budget.problem_name(),
         }
     }
 }
@@ -103,5 +100,24 @@ impl Budget {
             Self::Size => 65_536,
             Self::Cost => 10_000,
         }
+    }
+
+    pub(super) fn problem_name(self) -> &'static str {
+        match self {
+            Self::Depth => "too_deep",
+            Self::Expansions => "too_many_expansions",
+            Self::Size => "too_large",
+            Self::Cost => "too_costly",
+        }
+    }
+
+    pub(super) fn exceeded(self) -> String {
+        let unit = match self {
+            Self::Depth => "levels of subschemas and references",
+            Self::Expansions => "reference expansions",
+            Self::Size => "bytes",
+            Self::Cost => "subschemas applied to one value",
+        };
+        format!("over the budget of {} {unit}", self.limit())
     }
 }
