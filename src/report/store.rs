@@ -48,7 +48,10 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, newest: u32) -> anyhow::Resul
     }
 
     let text = read_text(path)?;
-    let Versioned { format } = serde_json::from_str(&text)?;
+    let Versioned { format } = serde_json::from_str(&text).map_err(|error| match error.is_data() {
+        true => anyhow::Error::new(error),
+        false => anyhow::Error::new(error).context("it is not plain JSON, which has no comments or trailing commas"),
+    })?;
     ensure!(
         format <= newest,
         "it has format {format}, and this mcpassay reads up to format {newest}; upgrade mcpassay"

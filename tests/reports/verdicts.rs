@@ -62,6 +62,8 @@ fn an_unreadable_report_names_the_cause() {
     folder.run("absent.json").ends(2, "cannot read the report absent.json");
     folder.save("newer.json", &json!({"format": 2, "results": "in a new shape"}));
     folder.run("newer.json").ends(2, "it has format 2, and this mcpassay reads up to format 1");
+    std::fs::write(folder.path("noted.json"), "// ours\n{}").unwrap();
+    folder.run("noted.json").ends(2, "it is not plain JSON");
     folder.save("other.json", &json!({"mcpServers": {}}));
     folder.run("other.json").ends(2, "missing field `format`");
 }

@@ -96,7 +96,8 @@ impl<'a> Grid<'a> {
             group_by(results, row).into_iter().map(|(name, results)| (name, group_by(results, column))).collect();
         let columns: BTreeSet<_> = rows.values().flat_map(BTreeMap::keys).copied().collect();
         let cells = |row: &BTreeMap<_, Vec<_>>| columns.iter().map(|column| Cell::new(row.get(column)?)).collect();
-        let rows = rows.iter().map(|(name, row)| (*name, cells(row))).collect();
+        let mut rows: Vec<(_, Vec<_>)> = rows.iter().map(|(name, row)| (*name, cells(row))).collect();
+        rows.retain(|(_, cells)| cells.iter().any(Option::is_some));
         Self { title, row_filter, column_filter, columns: columns.into_iter().collect(), rows }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mcpassay_protocol::Revision;
+use serde_json::Value;
 use similar::ChangeTag;
 
 use super::grid::Mark;
@@ -59,6 +60,15 @@ pub fn revision_names(results: &[&CheckResult]) -> String {
 
 pub fn revision_range(results: &[&CheckResult]) -> String {
     words::revisions(results.iter().map(|result| result.revision))
+}
+
+/// Indents each JSON message, unless that would hide something about it, such as a repeated member.
+pub fn indented(evidence: &str) -> String {
+    let indent = |line: &str| match serde_json::from_str::<Value>(line) {
+        Ok(message) if serde_json::to_string(&message).is_ok_and(|compact| compact == line) => format!("{message:#}"),
+        _ => line.to_owned(),
+    };
+    words::join(evidence.lines().map(indent), "\n")
 }
 
 /// One row of a side-by-side diff.
