@@ -1,5 +1,7 @@
 //! `mcpassay report` as a user runs it. Every other command ends in the same code.
 
+#[cfg(unix)]
+mod action;
 mod baselines;
 mod formats;
 mod hostile_text;
