@@ -92,7 +92,9 @@ impl Focus {
             }
             Value::Array(items) => {
                 let named = items.iter().enumerate().find(|(index, _)| self.names(&index.to_string()));
-                let item = named.map(|(_, item)| item).or(items.first())?;
+                // The other answer, or an abridged one, has no such index. Any item shows what one should look like.
+                let mut candidates = named.map(|(_, item)| item).into_iter().chain(items);
+                let item = candidates.find(|item| !item.is_string())?;
                 Some(Value::Array(vec![self.named_within(item)?]))
             }
             _ => None,
@@ -146,7 +148,7 @@ impl<'a> Answer<'a> {
             answer.headers = headers.map(|(name, value)| (name.to_ascii_lowercase(), value.trim())).collect();
             answer.headers.sort();
         }
-        answer.body = lines.filter(|line| !line.is_empty()).collect();
+        answer.body = lines.filter(|line| !line.is_empty() && !line.starts_with('…')).collect();
         answer
     }
 
@@ -224,6 +226,8 @@ mod tests {
         let target = r#"{"result":{"tools":[{"name":"b","title":"B"},{"name":"c","title":7}]}}"#;
         let found = changes(reference, target, "/result/tools/1/title is not a string");
         assert_eq!(found, ["-\"title\": \"A\"", "+\"title\": 7"]);
+        let abridged = r#"{"result":{"tools":["… 2 more",{"name":"c","title":7},"… 9 more"]}}"#;
+        assert_eq!(changes(reference, abridged, "/result/tools/2/title is not a string"), found);
     }
 
     #[test]
