@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Agreement, CallOptions, Error, Options, Server, lock, negotiation,
-    peer::{Connection, Peer},
+    peer::{Connection, Peer, finished},
+    subscription::Subscribers,
     tools::Catalog,
 };
 
@@ -33,13 +34,16 @@ struct Shared {
     /// Cancelled when its session is replaced, and locked while that happens.
     session: RwLock<CancellationToken>,
     tools: Catalog,
+    subscribers: Subscribers,
 }
 
 impl Client {
     pub async fn connect(server: Server, options: Options) -> Result<Self, Error> {
         let (connection, agreement) = negotiation::connect(&server, &options).await?;
         let session = RwLock::new(listen_in_session(&connection.peer).await);
-        let shared = Shared { connection, agreement: Mutex::new(agreement.into()), session, tools: Catalog::default() };
+        let (agreement, tools, subscribers) =
+            (Mutex::new(agreement.into()), Catalog::default(), Subscribers::default());
+        let shared = Shared { connection, agreement, session, tools, subscribers };
         Ok(Self { shared: shared.into(), call: CallOptions::default() })
     }
 
@@ -64,7 +68,7 @@ impl Client {
     /// Suggestions for an `argument` of the prompt or template that `reference` names, given what is `typed` so far.
     pub async fn complete(&self, reference: Value, argument: &str, typed: &str) -> Result<Value, Error> {
         let params = json!({"ref": reference, "argument": {"name": argument, "value": typed}});
-        Ok(self.run_rounds("completion/complete", params).await?.result)
+        self.send_for_result("completion/complete", &params).await
     }
 
     /// Sends pending cancellations, then ends the session or the server's input. Calls under way fail.
@@ -78,6 +82,10 @@ impl Client {
 
     pub(crate) fn tools(&self) -> &Catalog {
         &self.shared.tools
+    }
+
+    pub(crate) fn subscribers(&self) -> &Subscribers {
+        &self.shared.subscribers
     }
 
     pub(crate) fn is_modern(&self) -> bool {
@@ -111,7 +119,11 @@ impl Client {
             self.peer().request((method, params.clone()), bindings, &self.call).await
         };
         match attempt().await {
-            Err(Error::SessionLost) => self.renew_session().await?,
+            Err(Error::SessionLost) => {
+                // In the background, so that cancelling this call cannot leave half a handshake.
+                let client = self.clone();
+                finished(self.peer().spawn(|_| async move { client.renew_session().await })).await?;
+            }
             Err(Error::StreamEnded) if self.is_modern() => {}
             outcome => return outcome,
         }

@@ -18,7 +18,7 @@ use crate::{
     CallOptions, Error, Options, Server,
     error::within,
     lock,
-    peer::{Connection, Peer},
+    peer::{Connection, Peer, finished},
     transport::{self, HttpSse, Stdio, Streamable, Transport},
 };
 
@@ -194,7 +194,7 @@ async fn discover(peer: &Arc<Peer>, revision: Revision) -> Result<Value, Error> 
     let request = peer.prepare(Some(revision), ("server/discover", json!({})), &[], &CallOptions::default())?;
     let running = peer.spawn(|peer| async move { within(request_timeout, peer.exchange(request)).await });
     let patience = if can_be_legacy(&peer.options) { probe_timeout } else { request_timeout };
-    within(patience, async { running.await.ok().flatten().unwrap_or(Err(Error::Closed)) }).await
+    within(patience, finished(running)).await
 }
 
 fn newest_shared(ours: Revisions, theirs: &Value) -> Result<Revision, Error> {

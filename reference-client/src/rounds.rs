@@ -39,19 +39,30 @@ impl Client {
                 if is_tool_call { self.send_tool_call(&params) } else { self.send(method, &params, &[]).boxed() };
             let result = sending.await?;
             let took_input = round > 0;
-            match result.get("resultType").map_or(Some("complete"), Value::as_str) {
+            match self.result_type(&result) {
                 Some("complete") => return Ok(Outcome { result, took_input }),
-                Some("task") if self.is_modern() && is_tool_call => {
+                Some("task") if is_tool_call => {
                     return Ok(Outcome { result: self.follow_task(result).await?, took_input });
                 }
                 Some("input_required") if round == limits::ROUNDS => break,
-                Some("input_required") if self.is_modern() && TAKE_INPUT.contains(&method) => {
+                Some("input_required") if TAKE_INPUT.contains(&method) => {
                     params = self.retry_params(original.clone(), result).await?;
                 }
-                _ => return Err(Error::invalid(format!("`{method}` has no `resultType` {}", result["resultType"]))),
+                _ => return Err(unexpected_type(method, &result)),
             }
         }
         Err(Error::Limit { limit: limits::ROUNDS, of: "rounds of input" })
+    }
+
+    /// One request whose result can only be complete.
+    pub(crate) async fn send_for_result(&self, method: &str, params: &Value) -> Result<Value, Error> {
+        let result = self.send(method, params, &[]).await?;
+        if self.result_type(&result) == Some("complete") { Ok(result) } else { Err(unexpected_type(method, &result)) }
+    }
+
+    /// The member means nothing in the legacy era.
+    fn result_type<'a>(&self, result: &'a Value) -> Option<&'a str> {
+        result.get("resultType").filter(|_| self.is_modern()).map_or(Some("complete"), Value::as_str)
     }
 
     /// The original parameters, with this round's answers and state and nothing from any other.
@@ -86,4 +97,8 @@ impl Client {
         }
         Ok(answers.into())
     }
+}
+
+fn unexpected_type(method: &str, result: &Value) -> Error {
+    Error::invalid(format!("`{method}` cannot have the `resultType` {}", result["resultType"]))
 }

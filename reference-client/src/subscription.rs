@@ -1,6 +1,9 @@
 //! Change notifications: `subscriptions/listen` in the modern era, and `resources/subscribe` before it.
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use mcpassay_protocol::{jsonrpc, meta};
 use serde::{Deserialize, Serialize};
@@ -8,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Client, Error, error::within, limits};
+use crate::{Client, Error, error::within, limits, lock, peer::finished};
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 
@@ -38,10 +41,29 @@ impl Filter {
     }
 }
 
+/// How many legacy subscriptions want each resource. The server knows only whether any does.
+#[derive(Default)]
+pub struct Subscribers(Mutex<HashMap<String, usize>>);
+
+impl Subscribers {
+    fn join(&self, uri: &str) {
+        *lock(&self.0).entry(uri.to_owned()).or_default() += 1;
+    }
+
+    /// Whether that was the last one.
+    fn leave(&self, uri: &str) -> bool {
+        let mut counts = lock(&self.0);
+        let remaining = counts.remove(uri).unwrap_or(1) - 1;
+        if remaining > 0 {
+            counts.insert(uri.to_owned(), remaining);
+        }
+        remaining == 0
+    }
+}
+
 /// Dropping it unsubscribes.
 pub struct Subscription {
-    /// The part of the filter that the server has agreed to.
-    pub honoured: Filter,
+    honoured: Filter,
     client: Client,
     changes: Receiver<Arc<Value>>,
     /// The id of the modern request.
@@ -66,6 +88,11 @@ impl Client {
 }
 
 impl Subscription {
+    /// The part of the filter that the server has agreed to.
+    pub fn honoured(&self) -> &Filter {
+        &self.honoured
+    }
+
     /// The next notification, or none once the server has ended the subscription.
     /// After an error, changes may have been missed: listen again, and read afresh.
     pub async fn next(&mut self) -> Result<Option<Value>, Error> {
@@ -97,6 +124,7 @@ impl Subscription {
         self.honoured.resources_list_changed = filter.resources_list_changed && server.offers("/resources/listChanged");
         for uri in filter.resource_subscriptions.into_iter().filter(|_| server.offers("/resources/subscribe")) {
             self.client.send("resources/subscribe", &json!({"uri": uri}), &[]).await?;
+            self.client.subscribers().join(&uri);
             self.honoured.resource_subscriptions.push(uri);
         }
         let session = self.client.session().await;
@@ -121,7 +149,7 @@ impl Subscription {
                         Err(Error::Limit { limit: limits::UNREAD_NOTIFICATIONS, of: "unread notifications" })
                     }
                 },
-                end = life => end.ok().flatten().unwrap_or(Err(Error::Closed)),
+                end = finished(life) => end,
             };
             self.life = None;
             end?;
@@ -143,7 +171,7 @@ impl Drop for Subscription {
     fn drop(&mut self) {
         // A modern subscription is cancelled with its request, when `life` is dropped.
         if self.id.is_none() {
-            for uri in &self.honoured.resource_subscriptions {
+            for uri in self.honoured.resource_subscriptions.iter().filter(|uri| self.client.subscribers().leave(uri)) {
                 self.client.send_in_parting("resources/unsubscribe", json!({"uri": uri}));
             }
         }

@@ -69,7 +69,7 @@ impl Task {
         if self.is_running {
             tokio::time::sleep(self.interval).await;
         }
-        let state = self.client.send("tasks/get", &self.params, &[]).await?;
+        let state = self.client.send_for_result("tasks/get", &self.params).await?;
         self.observe(&state);
         Ok(state)
     }
@@ -84,7 +84,7 @@ impl Task {
         if !new.is_empty() {
             let mut params = self.params.clone();
             params["inputResponses"] = self.client.answer_all(&new).await?;
-            self.client.send("tasks/update", &params, &[]).await?;
+            self.client.send_for_result("tasks/update", &params).await?;
         }
         Ok(())
     }

@@ -17,7 +17,10 @@ use mcpassay_protocol::{
     jsonrpc, meta,
 };
 use serde_json::{Value, json};
-use tokio::sync::{Semaphore, broadcast, oneshot};
+use tokio::{
+    sync::{Semaphore, broadcast, oneshot},
+    task::{JoinError, JoinHandle},
+};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
@@ -188,7 +191,7 @@ impl Peer {
     }
 
     /// Runs `work` in the background until the connection closes.
-    pub fn spawn<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F) -> tokio::task::JoinHandle<Option<F::Output>>
+    pub fn spawn<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F) -> JoinHandle<Option<F::Output>>
     where
         F: Future<Output: Send> + Send + 'static,
     {
@@ -220,6 +223,11 @@ impl Peer {
         self.closed.cancel();
         let _ = tokio::time::timeout(limits::CLOSE_TIME, self.transport.close()).await;
     }
+}
+
+/// The outcome of what [`Peer::spawn`] started.
+pub async fn finished<T>(work: impl Future<Output = Result<Option<Result<T, Error>>, JoinError>>) -> Result<T, Error> {
+    work.await.ok().flatten().unwrap_or(Err(Error::Closed))
 }
 
 /// Forgets a request when its caller does, so that a late answer is ignored.

@@ -115,6 +115,7 @@ async fn a_task_is_polled_and_each_request_answered_once() {
 async fn a_task_can_fail_or_be_cancelled() {
     let failed = task(vec![json!({"status": "failed", "error": {"code": -32603, "message": "broke"}})]);
     assert!(call(&failed).await.unwrap_err().has_code(-32603));
+    assert_fails!(call(&task(vec![json!({"resultType": "novel", "status": "working"})])).await, Error::Invalid(_));
     assert_fails!(call(&task(vec![json!({"status": "cancelled"})])).await, Error::TaskCancelled);
 }
 

@@ -127,7 +127,7 @@ async fn a_modern_subscription_gets_its_own_notifications_until_it_ends() {
     for client in [server.connect().await, server.connect_stdio().await] {
         let filter = Filter { tools_list_changed: true, prompts_list_changed: true, ..Filter::default() };
         let mut subscription = client.listen(filter).await.unwrap();
-        assert_eq!(subscription.honoured, Filter { tools_list_changed: true, ..Filter::default() });
+        assert_eq!(*subscription.honoured(), Filter { tools_list_changed: true, ..Filter::default() });
         assert_eq!(subscription.next().await.unwrap().unwrap()["method"], "notifications/tools/list_changed");
         assert_eq!(subscription.next().await.unwrap(), None);
     }
@@ -142,8 +142,11 @@ async fn a_legacy_subscription_subscribes_and_unsubscribes() {
     });
     let client = server.connect_stdio().await;
     let filter = Filter { resource_subscriptions: vec!["x:mine".into()], ..Filter::default() };
-    let mut subscription = client.listen(filter).await.unwrap();
+    let mut subscription = client.listen(filter.clone()).await.unwrap();
     assert_eq!(subscription.next().await.unwrap(), Some(updated("x:mine")));
+    drop(client.listen(filter).await.unwrap());
+    client.list_tools().await.unwrap();
+    assert!(server.all("resources/unsubscribe").is_empty());
     drop(subscription);
     assert_eq!(server.wait_for(1, "resources/unsubscribe").await[0].params()["uri"], "x:mine");
 }
