@@ -1,5 +1,6 @@
 //! The Model Context Protocol as pure code: nothing in this crate opens a socket, a file or a process.
 
+pub mod generate;
 pub mod headers;
 pub mod http;
 pub mod icons;

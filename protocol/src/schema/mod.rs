@@ -7,12 +7,12 @@
 
 mod check;
 mod dialect;
-mod document;
+pub(crate) mod document;
 mod form;
 mod graph;
 mod inline;
-mod meter;
-mod pattern;
+pub(crate) mod meter;
+pub(crate) mod pattern;
 mod pointer;
 mod problem;
 mod validator;

@@ -10,7 +10,7 @@ mod set;
 mod syntax;
 
 pub use program::Pattern;
-pub use syntax::parse;
+pub use syntax::{Node, parse};
 
 use super::meter::Exhausted;
 
