@@ -20,6 +20,7 @@
 
 mod cache;
 mod client;
+pub mod driver;
 mod error;
 mod host;
 pub mod limits;

@@ -1,6 +1,8 @@
 //! The command line: one module per command.
 
 pub mod output;
+mod reference;
+mod reference_client;
 mod report;
 
 use std::{io::Write, process::ExitCode};
@@ -20,6 +22,9 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Run the reference gateway or the reference client
+    #[command(subcommand)]
+    Reference(reference::Command),
     /// Render, merge and compare saved JSON reports
     Report(report::Args),
     /// Print a completion script for a shell
@@ -38,6 +43,7 @@ pub enum Exit {
 impl Command {
     async fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Reference(command) => command.run().await,
             Self::Report(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
