@@ -44,6 +44,11 @@ impl UserAgent {
         Self { redirect_uri, visit: None }
     }
 
+    /// A [`headless`](Self::headless) agent with the redirect URI that is customary in tests.
+    pub fn unattended() -> Self {
+        Self::headless(Url::parse("http://localhost:3000/callback").expect("the URL is valid"))
+    }
+
     /// Has `show` put the URL before a person, then waits at `http://127.0.0.1:PORT/callback` for five minutes.
     /// Port 0 takes any free port.
     pub async fn loopback(port: u16, show: impl Fn(&Url) + Send + Sync + 'static) -> io::Result<Self> {

@@ -74,11 +74,12 @@ impl Authorizer {
         Handler::new(move |request| authorizer.clone().call(inner.clone(), request))
     }
 
-    /// Gets tokens now, so that no request has to wait for a person. `challenges` are those of a 401, if one was seen.
-    pub async fn log_in(&self, challenges: Vec<Challenge>) -> Result<Tokens, Error> {
-        let mut state = self.0.state.lock().await;
-        let (discovery, scopes) = state.discover(&self.0.flow, &challenges).await?;
-        Ok(state.authorize(&self.0.flow, discovery, scopes).await?.tokens.clone())
+    /// Gets tokens now, so that no request has to wait for a person. `None` if the endpoint does not ask for any.
+    pub async fn log_in(&self) -> Result<Option<Tokens>, Error> {
+        let (flow, mut state) = (&self.0.flow, self.0.state.lock().await);
+        let Some(challenges) = flow.challenges().await? else { return Ok(None) };
+        let (discovery, scopes) = state.discover(flow, &challenges).await?;
+        Ok(Some(state.authorize(flow, discovery, scopes).await?.tokens.clone()))
     }
 
     async fn call(self, inner: Handler, request: Request) -> io::Result<Response> {

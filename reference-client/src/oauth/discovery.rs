@@ -1,12 +1,16 @@
 //! Finding out who issues tokens for an endpoint.
 
-use mcpassay_protocol::oauth::{
-    Challenge, Scopes, dpop,
-    metadata::{
-        ResourceMatch, ResourceMetadata, ServerMetadata, canonical_resource, on_origin, resource_metadata_urls,
-        server_metadata_urls,
+use http::{HeaderValue, StatusCode, header::ACCEPT};
+use mcpassay_protocol::{
+    http::{ACCEPT_BOTH, JSON},
+    oauth::{
+        Challenge, Scopes, dpop,
+        metadata::{
+            ResourceMatch, ResourceMetadata, ServerMetadata, canonical_resource, on_origin, resource_metadata_urls,
+            server_metadata_urls,
+        },
+        pkce, request,
     },
-    pkce,
 };
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -30,6 +34,18 @@ pub struct Discovery {
 }
 
 impl Flow {
+    /// The challenges with which the endpoint answers a ping that has no token, or `None` if that is not a 401.
+    pub async fn challenges(&self) -> Result<Option<Vec<Challenge>>, Error> {
+        let ping = |url: &Url| {
+            let mut ping =
+                request::post(url, JSON, json!({ "jsonrpc": "2.0", "id": 0, "method": "ping" }).to_string())?;
+            ping.headers_mut().insert(ACCEPT, HeaderValue::from_static(ACCEPT_BOTH));
+            Ok(ping)
+        };
+        let answer = self.send(&self.endpoint, ping).await?;
+        Ok((answer.status() == StatusCode::UNAUTHORIZED).then(|| Challenge::all(&answer.head.headers)))
+    }
+
     /// `challenges` are those of the 401 or 403, if there was one. Of several authorization servers, the `preferred`
     /// one is used.
     pub async fn discover(&self, challenges: &[Challenge], preferred: Option<&str>) -> Result<Discovery, Error> {
