@@ -10,11 +10,13 @@ use mcpassay_protocol::oauth::sha256;
 
 /// A map of bounded size whose entries lapse. Keys are kept as digests, so their length does not count and a
 /// look-up leaks nothing about a secret one.
+#[derive(Debug)]
 pub(super) struct Expiring<V> {
     capacity: usize,
     entries: Mutex<Entries<V>>,
 }
 
+#[derive(Debug)]
 struct Entries<V> {
     by_key: HashMap<String, (Instant, V)>,
     by_deadline: BTreeSet<(Instant, String)>,

@@ -11,26 +11,28 @@ use mcpassay_protocol::{
 };
 use tokio::{sync::Mutex, time::Instant};
 
-use super::fetch;
+use super::{expiring::Expiring, fetch};
 
 const MAX_AGE: Duration = Duration::from_secs(3600);
 /// Tokens with made-up keys cause no more than one fetch in this time.
 const MIN_AGE: Duration = Duration::from_secs(10);
 
-/// An issuer's keys, given or fetched.
+/// One issuer's keys, given or fetched.
 #[derive(Clone, Debug)]
 pub struct Keys(Source);
 
 #[derive(Clone, Debug)]
 enum Source {
     Given(KeySet),
-    Fetched { http: Handler, cache: Arc<Mutex<Cache>> },
+    Fetched(Arc<Cache>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Cache {
-    keys: Option<(Instant, Arc<KeySet>)>,
-    tried: Option<Instant>,
+    http: Handler,
+    keys: Expiring<Arc<KeySet>>,
+    /// When a fetch last ended. It is locked during one, which holds up no token whose key is known.
+    fetched: Mutex<Option<Instant>>,
 }
 
 #[derive(Debug)]
@@ -53,36 +55,32 @@ impl Keys {
 
     /// The keys at the `jwks_uri` of the issuer's metadata, fetched again after an hour or when a token shows a new one.
     pub fn fetched(http: Handler) -> Self {
-        Self(Source::Fetched { http, cache: Arc::default() })
+        Self(Source::Fetched(Arc::new(Cache { http, keys: Expiring::new(1), fetched: Mutex::default() })))
     }
 
     pub(super) async fn verify(&self, issuer: &str, token: &Unverified<'_>) -> Result<Claims, KeysError> {
-        let (http, cache) = match &self.0 {
+        let cache = match &self.0 {
             Source::Given(keys) => return Ok(token.verify(keys)?),
-            Source::Fetched { http, cache } => (http, cache),
+            Source::Fetched(cache) => cache,
         };
-        let known = cache.lock().await.current();
-        if let Some(claims) = known.and_then(|keys| token.verify(&keys).ok()) {
+        if let Some(claims) = cache.keys.get(issuer).and_then(|keys| token.verify(&keys).ok()) {
             return Ok(claims);
         }
-        let keys = cache.lock().await.renew(http, issuer).await.ok_or(KeysError::Unavailable)?;
+        let keys = cache.renew(issuer).await.ok_or(KeysError::Unavailable)?;
         Ok(token.verify(&keys)?)
     }
 }
 
 impl Cache {
-    fn current(&self) -> Option<Arc<KeySet>> {
-        self.keys.as_ref().filter(|(fetched, _)| fetched.elapsed() < MAX_AGE).map(|(_, keys)| keys.clone())
-    }
-
-    async fn renew(&mut self, http: &Handler, issuer: &str) -> Option<Arc<KeySet>> {
-        if self.tried.is_none_or(|tried| tried.elapsed() >= MIN_AGE) {
-            if let Some(keys) = published_keys(http, issuer).await {
-                self.keys = Some((Instant::now(), Arc::new(keys)));
+    async fn renew(&self, issuer: &str) -> Option<Arc<KeySet>> {
+        let mut fetched = self.fetched.lock().await;
+        if fetched.is_none_or(|fetched| fetched.elapsed() >= MIN_AGE) {
+            if let Some(keys) = published_keys(&self.http, issuer).await {
+                self.keys.insert(issuer, Arc::new(keys), MAX_AGE);
             }
-            self.tried = Some(Instant::now());
+            *fetched = Some(Instant::now());
         }
-        self.current()
+        self.keys.get(issuer)
     }
 }
 
