@@ -1,5 +1,6 @@
 //! The command line: one module per command.
 
+mod login;
 pub mod output;
 mod reference;
 mod reference_client;

@@ -13,10 +13,14 @@ use mcpassay_reference_client::{
     Launcher, Options, Pipes, Server,
     driver::{Driver, Outcome, Scenario, Step, Unattended},
     network,
+    oauth::Authorizer,
 };
 use url::Url;
 
-use super::Exit;
+use super::{
+    Exit,
+    login::{LoginArgs, remembering_tokens},
+};
 use crate::{
     interrupt::interrupted,
     process::{Process, Program},
@@ -35,7 +39,7 @@ pub struct Args {
     #[arg(group = "target")]
     url: Option<String>,
     /// The command that starts a stdio server
-    #[arg(last = true, group = "target", value_name = "CMD")]
+    #[arg(last = true, group = "target", value_name = "CMD", conflicts_with = "login")]
     command: Vec<String>,
     /// Call only the tools that are marked read-only. Without this, every tool is called
     #[arg(long)]
@@ -49,6 +53,8 @@ pub struct Args {
     /// How long one request may take
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     timeout: Duration,
+    #[command(flatten)]
+    login: LoginArgs,
 }
 
 impl Args {
@@ -63,14 +69,14 @@ impl Args {
         };
         let scenario = Scenario::from_variables(|name| std::env::var(name).ok())?;
         let child = Child::default();
-        let server = match &self.url {
-            Some(url) => http_server(url)?,
-            None => child.server(Program::new(self.command)),
+        let (server, authorizer) = match &self.url {
+            Some(url) => http_server(url, &self.login, scenario.as_ref()).await?,
+            None => (child.server(Program::new(self.command)), None),
         };
         let driver = Driver { options, scenario, read_only: self.read_only };
         let ending = tokio::select! {
             () = interrupted() => Err("interrupted".to_owned()),
-            failures = driver.run(server, print_step) => failures.map_err(|error| format!("cannot connect: {error}")),
+            failures = drive(driver, server, authorizer) => failures,
         };
         let log = child.stop().await;
         let exit = match ending {
@@ -86,12 +92,31 @@ impl Args {
     }
 }
 
-fn http_server(url: &str) -> anyhow::Result<Server> {
+/// Logging in comes first, as a person takes longer than a request may.
+async fn drive(driver: Driver, server: Server, authorizer: Option<Authorizer>) -> Result<usize, String> {
+    if let Some(authorizer) = authorizer {
+        authorizer.log_in().await.map_err(|error| format!("cannot log in: {error}"))?;
+    }
+    driver.run(server, print_step).await.map_err(|error| format!("cannot connect: {error}"))
+}
+
+async fn http_server(
+    url: &str,
+    login: &LoginArgs,
+    scenario: Option<&Scenario>,
+) -> anyhow::Result<(Server, Option<Authorizer>)> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.context("the URL must be a whole http:// or https:// URL; a command goes after `--`")?;
     ensure!(url.username().is_empty() && url.password().is_none(), "give credentials with --header, not in the URL");
     secrets::add_from_url(&url);
-    Ok(Server::Http { url, handler: network::handler(network::client_builder().build()?) })
+    let http = if login.is_wanted() || scenario.is_some_and(Scenario::uses_oauth) {
+        remembering_tokens(network::guarded(network::client_builder(), Some(&url))?)
+    } else {
+        network::handler(network::client_builder().build()?)
+    };
+    let authorizer = login.authorizer(&url, &http).await?;
+    let handler = authorizer.as_ref().map_or(http.clone(), |authorizer| authorizer.wrap(http));
+    Ok((Server::Http { url, handler }, authorizer))
 }
 
 /// The stdio server's process. If the client starts another, that takes its place.

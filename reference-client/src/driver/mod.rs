@@ -1,6 +1,7 @@
 //! The client with nobody at the keyboard: a tour of all that a server offers, or a scenario of the official
 //! conformance suite.
 
+mod auth;
 mod official;
 mod tour;
 mod unattended;
@@ -49,9 +50,10 @@ impl Default for Driver {
 impl Driver {
     /// Connects, acts and disconnects, going on after a failed step. Gives the number of steps that failed,
     /// or the error that kept it from connecting.
-    pub async fn run(mut self, server: Server, mut on_step: impl FnMut(Step) + Send) -> Result<usize, Error> {
+    pub async fn run(mut self, mut server: Server, mut on_step: impl FnMut(Step) + Send) -> Result<usize, Error> {
         if let Some(scenario) = &self.scenario {
             scenario.adjust(&mut self.options);
+            scenario.authorize(&mut server);
         }
         let client = Client::connect(server, self.options).await?;
         let mut failures = 0;

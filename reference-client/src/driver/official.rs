@@ -1,20 +1,22 @@
 //! The contract between `@modelcontextprotocol/conformance` and a client under test.
 
-use mcpassay_protocol::{Revision, Revisions, revision::UnknownRevision};
+use mcpassay_protocol::{Revision, Revisions, oauth::jwt::Invalid, revision::UnknownRevision};
 use serde_json::{Value, json};
 
-use super::{Outcome, tour::Tour};
-use crate::{Error, Options};
+use super::{Outcome, auth::Credentials, tour::Tour};
+use crate::{Error, Options, Server, oauth::Authorizer};
 
 const SCENARIO: &str = "MCP_CONFORMANCE_SCENARIO";
 const PROTOCOL_VERSION: &str = "MCP_CONFORMANCE_PROTOCOL_VERSION";
 const CONTEXT: &str = "MCP_CONFORMANCE_CONTEXT";
+const AUTH: &str = "auth/";
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
     script: Script,
     revision: Option<Revision>,
     context: Value,
+    credentials: Option<Credentials>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +35,10 @@ pub enum ScenarioError {
     Unknown(String),
     #[error("cannot use {PROTOCOL_VERSION}")]
     Revision(#[from] UnknownRevision),
-    #[error("{CONTEXT} is not JSON")]
+    #[error("{CONTEXT} is not the JSON that the scenario needs")]
     Context(#[from] serde_json::Error),
+    #[error("cannot use the private key in {CONTEXT}")]
+    Key(#[from] Invalid),
 }
 
 impl Script {
@@ -51,7 +55,7 @@ impl Script {
             "json-schema-ref-no-deref" => Some(Self::ListTools),
             "http-custom-headers" => Some(Self::GivenCalls),
             "json-schema-2020-12-preservation" => Some(Self::EchoSchema),
-            _ => None,
+            _ => name.starts_with(AUTH).then_some(Self::Tour),
         }
     }
 }
@@ -60,10 +64,12 @@ impl Scenario {
     /// The scenario that the suite's environment variables name, if any. `variable` looks one up.
     pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Self>, ScenarioError> {
         let Some(name) = variable(SCENARIO) else { return Ok(None) };
+        let context = variable(CONTEXT).map(|context| serde_json::from_str(&context)).transpose()?.unwrap_or_default();
         Ok(Some(Self {
+            credentials: name.strip_prefix(AUTH).map(|name| Credentials::read(name, &context)).transpose()?,
             script: Script::named(&name).ok_or(ScenarioError::Unknown(name))?,
             revision: variable(PROTOCOL_VERSION).map(|version| version.parse()).transpose()?,
-            context: variable(CONTEXT).map(|context| serde_json::from_str(&context)).transpose()?.unwrap_or_default(),
+            context,
         }))
     }
 
@@ -71,6 +77,17 @@ impl Scenario {
     pub(super) fn adjust(&self, options: &mut Options) {
         if let Some(revision) = self.revision {
             options.revisions = Revisions::until(revision);
+        }
+    }
+
+    /// Whether it logs in, and so fetches URLs that the server names through the server's handler.
+    pub fn uses_oauth(&self) -> bool {
+        self.credentials.is_some()
+    }
+
+    pub(super) fn authorize(&self, server: &mut Server) {
+        if let (Some(credentials), Server::Http { url, handler }) = (&self.credentials, server) {
+            *handler = Authorizer::new(url.clone(), credentials.config(handler), handler.clone()).wrap(handler.clone());
         }
     }
 
