@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod cli;
+pub mod fuzz;
 pub mod interrupt;
 pub mod mcp_json;
 pub mod process;

@@ -1,10 +1,12 @@
 //! The command line: one module per command.
 
+mod fuzz;
 mod login;
 pub mod output;
 mod reference;
 mod reference_client;
 mod report;
+mod schema;
 
 use std::{io::Write, process::ExitCode};
 
@@ -26,6 +28,12 @@ enum Command {
     /// Run the reference gateway or the reference client
     #[command(subcommand)]
     Reference(reference::Command),
+    /// Throw generated inputs at a target, and shrink those that break it
+    #[command(subcommand)]
+    Fuzz(fuzz::Command),
+    /// Judge a JSON Schema, or inline its references
+    #[command(subcommand)]
+    Schema(schema::Command),
     /// Render, merge and compare saved JSON reports
     Report(report::Args),
     /// Print a completion script for a shell
@@ -45,6 +53,8 @@ impl Command {
     async fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Reference(command) => command.run().await,
+            Self::Fuzz(command) => command.run().await,
+            Self::Schema(command) => command.run(),
             Self::Report(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::number;
 use super::role::Role;
 
-type Candidates<'v> = Box<dyn Iterator<Item = Value> + 'v>;
+type Candidates<'v> = Box<dyn Iterator<Item = Value> + Send + 'v>;
 
 /// Candidates that are each strictly simpler than `value`, the boldest cuts first, so taking any one that still
 /// shows a failure and starting again always ends. They keep their type but need not be valid.

@@ -1,0 +1,3 @@
+//! The fuzzers, one for each kind of target.
+
+pub mod schema;

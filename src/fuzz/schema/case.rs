@@ -1,0 +1,210 @@
+//! One input for a resolver.
+
+use std::{collections::BTreeSet, iter::successors};
+
+use mcpassay_protocol::generate::shrink;
+use serde_json::Value;
+
+use crate::report::words::join;
+
+/// The string that stands for a case's bulk.
+pub const BULK: &str = "BULK";
+
+/// A small schema, and the large or deep part that goes into it. Kept apart, they stay cheap to shrink and short to
+/// show, and the bulk can be deeper than a [`Value`] may safely be.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub outline: Value,
+    pub bulk: Option<(Bulk, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bulk {
+    NestedSchemas,
+    NestedProperties,
+    NestedArrays,
+    NestedObjects,
+    ManySchemas,
+    ManyArrays,
+    Letters,
+    WideCharacters,
+}
+
+/// A corner of `$ref` that a case has. Failures whose smallest cases have the same corners have one cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Corner {
+    PercentEscape,
+    PointerEscape,
+    Identifier,
+    Anchor,
+    DynamicReference,
+    Siblings,
+    InheritedName,
+    LookAlikeData,
+    Depth,
+    Size,
+}
+
+impl Bulk {
+    /// What comes first, what is repeated before and after the middle, and what it all is in words.
+    fn recipe(self) -> (&'static str, &'static str, &'static str, &'static str, &'static str) {
+        match self {
+            Self::NestedSchemas => ("", r#"{"items":"#, "{}", "}", "levels of `items`"),
+            Self::NestedProperties => ("", r#"{"properties":{"a":"#, "{}", "}}", "levels of `properties`"),
+            Self::NestedArrays => ("", "[", "0", "]", "nested arrays"),
+            Self::NestedObjects => ("", r#"{"a":"#, "0", "}", "nested objects"),
+            Self::ManySchemas => (r#"{"anyOf":["#, "{},", "{}]}", "", "more empty schemas in one `anyOf`"),
+            Self::ManyArrays => ("[", "[],", "[]]", "", "more empty arrays in one array"),
+            Self::Letters => ("\"", "a", "\"", "", "letters in a string"),
+            Self::WideCharacters => ("\"", "😀", "\"", "", "four-byte characters in a string"),
+        }
+    }
+
+    pub fn bytes_each(self) -> usize {
+        let (_, before, _, after, _) = self.recipe();
+        before.len() + after.len()
+    }
+
+    fn text(self, amount: usize) -> String {
+        let (start, before, middle, after, _) = self.recipe();
+        [start, &before.repeat(amount), middle, &after.repeat(amount)].concat()
+    }
+}
+
+impl Case {
+    pub fn plain(outline: Value) -> Self {
+        Self { outline, bulk: None }
+    }
+
+    /// The schema as one line of JSON.
+    pub fn text(&self) -> String {
+        let outline = self.outline.to_string();
+        match self.bulk {
+            Some((bulk, amount)) => outline.replace(&format!("\"{BULK}\""), &bulk.text(amount)),
+            None => outline,
+        }
+    }
+
+    /// The schema, in short.
+    pub fn shown(&self) -> String {
+        match self.bulk {
+            Some((bulk, amount)) => format!("{}, where \"{BULK}\" is {amount} {}", self.outline, bulk.recipe().4),
+            None => self.outline.to_string(),
+        }
+    }
+
+    /// A POSIX shell command that prints [`Self::text`].
+    pub fn printer(&self) -> String {
+        let outline = self.outline.to_string();
+        let literal = |text: &str| Some(format!("printf %s {}", shell_words::quote(text)));
+        let Some(((bulk, amount), (head, tail))) = self.bulk.zip(outline.split_once(&format!("\"{BULK}\""))) else {
+            return format!("printf '%s\\n' {}", shell_words::quote(&outline));
+        };
+        let (start, before, middle, after, _) = bulk.recipe();
+        let repeated = |text: &str| {
+            (!text.is_empty()).then(|| format!("yes {} | head -n {amount} | tr -d '\\n'", shell_words::quote(text)))
+        };
+        let parts =
+            [literal(&[head, start].concat()), repeated(before), literal(middle), repeated(after), literal(tail)];
+        format!("{{ {}; echo; }}", join(parts.into_iter().flatten(), "; "))
+    }
+
+    /// Cases with less bulk, the boldest first.
+    pub fn lighter(&self) -> impl Iterator<Item = Self> {
+        let (bulk, amount) = self.bulk.unwrap_or((Bulk::Letters, 0));
+        let cuts = successors(Some(amount), |cut| Some(cut / 2)).take_while(|cut| *cut > 0);
+        cuts.map(move |cut| match amount - cut {
+            0 => {
+                Self::plain(serde_json::from_str(&Self { bulk: Some((bulk, 0)), ..self.clone() }.text()).expect("JSON"))
+            }
+            less => Self { bulk: Some((bulk, less)), ..self.clone() },
+        })
+    }
+
+    /// Cases with a simpler outline, the boldest first.
+    pub fn simpler(&self) -> impl Iterator<Item = Self> {
+        let outlines = shrink(&self.outline).chain(hoisted(&self.outline));
+        outlines.filter(Value::is_object).map(|outline| {
+            let bulk = self.bulk.filter(|_| outline.to_string().contains(&format!("\"{BULK}\"")));
+            Self { outline, bulk }
+        })
+    }
+
+    pub fn references(&self) -> usize {
+        members(&self.outline).filter(|(key, _)| *key == "$ref").count()
+    }
+
+    pub fn corners(&self) -> BTreeSet<Corner> {
+        let mut corners = BTreeSet::from_iter(self.bulk.map(|(bulk, _)| match bulk {
+            Bulk::NestedSchemas | Bulk::NestedProperties | Bulk::NestedArrays | Bulk::NestedObjects => Corner::Depth,
+            Bulk::ManySchemas | Bulk::ManyArrays | Bulk::Letters | Bulk::WideCharacters => Corner::Size,
+        }));
+        for (key, value) in members(&self.outline) {
+            let text = value.as_str().unwrap_or_default();
+            let has_reference = || members(value).any(|(key, _)| key == "$ref");
+            let found = [
+                (Corner::PercentEscape, key == "$ref" && text.contains('%')),
+                (Corner::PointerEscape, key == "$ref" && text.contains('~')),
+                (Corner::Identifier, matches!(key, "$id" | "id")),
+                (Corner::Anchor, key == "$anchor"),
+                (Corner::DynamicReference, matches!(key, "$dynamicRef" | "$recursiveRef")),
+                (Corner::Siblings, value.get("$ref").is_some() && value.as_object().is_some_and(|all| all.len() > 1)),
+                (Corner::InheritedName, matches!(key, "__proto__" | "constructor")),
+                (Corner::LookAlikeData, matches!(key, "const" | "enum" | "default") && has_reference()),
+            ];
+            corners.extend(found.into_iter().filter_map(|(corner, is_here)| is_here.then_some(corner)));
+        }
+        corners
+    }
+}
+
+impl Corner {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::PercentEscape => "a percent-encoded reference",
+            Self::PointerEscape => "`~` in a reference",
+            Self::Identifier => "an `$id`",
+            Self::Anchor => "an anchor",
+            Self::DynamicReference => "a dynamic reference",
+            Self::Siblings => "keywords beside `$ref`",
+            Self::InheritedName => "a name that JavaScript objects inherit",
+            Self::LookAlikeData => "data that looks like a reference",
+            Self::Depth => "deep nesting",
+            Self::Size => "a large value",
+        }
+    }
+}
+
+fn children(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|members| members.values()))
+}
+
+/// Every member of every object in a value.
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let mut pending = vec![value];
+    let values = std::iter::from_fn(move || pending.pop().inspect(|value| pending.extend(children(value))));
+    values.filter_map(Value::as_object).flatten().map(|(key, member)| (key.as_str(), member))
+}
+
+/// The value with one object in it replaced by an object one or two levels further in, which unwraps a subschema.
+/// Its definitions stay.
+fn hoisted(value: &Value) -> Box<dyn Iterator<Item = Value> + Send + '_> {
+    let applied = children(value).filter(move |child| value.get("$defs").is_none_or(|all| !std::ptr::eq(all, *child)));
+    let inner = applied.flat_map(|child| children(child).chain([child]));
+    let here = inner.filter(|inner| value.is_object() && inner.is_object()).map(move |inner| {
+        let definitions = value.get("$defs").map(|definitions| ("$defs".to_owned(), definitions.clone()));
+        inner.as_object().cloned().into_iter().flatten().chain(definitions).collect()
+    });
+    let below = children(value).enumerate().flat_map(move |(position, child)| {
+        hoisted(child).map(move |simpler| {
+            let mut copy = value.clone();
+            match &mut copy {
+                Value::Array(items) => items[position] = simpler,
+                Value::Object(members) => *members.values_mut().nth(position).expect("a member") = simpler,
+                _ => {}
+            }
+            copy
+        })
+    });
+    Box::new(here.chain(below))
+}
