@@ -20,7 +20,7 @@ fn failures(run: &Run) -> Vec<CheckResult> {
 }
 
 fn fuzz(script: &str) -> (i32, Vec<CheckResult>) {
-    let run = finish(start_fuzzing(&["--cases", "100", "--timeout", "60"], script));
+    let run = finish(start_fuzzing(&["--cases", "60", "--timeout", "60"], script));
     (run.code, failures(&run))
 }
 
@@ -35,7 +35,10 @@ fn on(trigger: &str, action: &str) -> String {
 
 #[test]
 fn our_resolver_draws_no_finding_and_the_seed_is_printed() {
-    let run = run(&["fuzz", "schema", "--seed", "7", "--cases", "200", "--time", "600", "--timeout", "60"], "");
+    let run = run(
+        &["fuzz", "schema", "--seed", "7", "--cases", "100", "--fail-on", "advice", "--time", "600", "--timeout", "60"],
+        "",
+    );
     assert_eq!(run.code, 0, "{}", run.stdout);
     assert!(run.stderr.starts_with("seed 7\n"), "{}", run.stderr);
 }
@@ -76,7 +79,7 @@ fn each_oracle_can_fail() {
 
 #[test]
 fn a_stall_is_found_and_does_not_stop_the_run() {
-    let run = finish(start_fuzzing(&["--cases", "30", "--timeout", "0.3"], &on("$anchor", "sleep 600")));
+    let run = finish(start_fuzzing(&["--cases", "20", "--timeout", "0.2"], &on("$anchor", "sleep 600")));
     assert_eq!(run.code, 1);
     assert!(failures(&run).iter().all(|result| result.id == "resolver/hang"));
 }

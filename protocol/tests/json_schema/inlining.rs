@@ -27,6 +27,10 @@ fn the_right_target_is_inlined() {
             json!({"allOf": [def("a"), def("a")], "$defs": {"a": {"$anchor": "x", "$id": "urn:a:b", "type": "null"}}}),
             json!({"allOf": [{"$anchor": "x", "$id": "urn:a:b", "type": "null"}, {"type": "null"}]}),
         ),
+        (
+            json!({"not": {"$id": "urn:a:b", "items": def("a"), "$defs": {"a": {"$anchor": "x"}}}}),
+            json!({"not": {"$id": "urn:a:b", "items": {}, "$defs": {"a": {"$anchor": "x"}}}}),
+        ),
         (json!({"$defs": {"unused": def("missing")}}), json!({"$defs": {"unused": def("missing")}})),
     ];
     for (schema, expected) in cases {

@@ -187,13 +187,14 @@ pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
 }
 
 /// The value with one object in it replaced by an object one or two levels further in, which unwraps a subschema.
-/// Its definitions stay.
+/// Its definitions stay, unless one of them takes its place.
 fn hoisted(value: &Value) -> Box<dyn Iterator<Item = Value> + Send + '_> {
-    let applied = children(value).filter(move |child| value.get("$defs").is_none_or(|all| !std::ptr::eq(all, *child)));
-    let inner = applied.flat_map(|child| children(child).chain([child]));
-    let here = inner.filter(|inner| value.is_object() && inner.is_object()).map(move |inner| {
-        let definitions = value.get("$defs").map(|definitions| ("$defs".to_owned(), definitions.clone()));
-        inner.as_object().cloned().into_iter().flatten().chain(definitions).collect()
+    let definitions = value.get("$defs");
+    let here = children(value).filter(|_| value.is_object()).flat_map(move |child| {
+        let kept = definitions.filter(|all| !std::ptr::eq(*all, child));
+        children(child).chain([child]).filter_map(Value::as_object).map(move |inner| {
+            inner.clone().into_iter().chain(kept.map(|all| ("$defs".to_owned(), all.clone()))).collect()
+        })
     });
     let below = children(value).enumerate().flat_map(move |(position, child)| {
         hoisted(child).map(move |simpler| {

@@ -61,8 +61,7 @@ pub fn inline(schema: &Value) -> Result<Cow<'_, Value>, Problem<Obstacle>> {
     if plan.hops.is_empty() {
         return Ok(Cow::Borrowed(schema));
     }
-    let mut copier = Copier { plan: &plan, root: Address::of(schema), written: HashMap::new() };
-    copier.written.extend(plan.names.iter().map(|name| (*name, false)));
+    let mut copier = Copier { plan: &plan, root: Address::of(schema), written: plan.names.iter().copied().collect() };
     Ok(Cow::Owned(copier.schema(schema)))
 }
 

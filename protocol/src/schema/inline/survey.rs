@@ -22,8 +22,9 @@ type Surveyed<T> = Result<T, Box<Problem<Obstacle>>>;
 pub struct Plan<'a> {
     /// Each schema that is a reference, with its target. The expansion budget keeps this short.
     pub hops: Vec<(Address, &'a Value)>,
-    /// Members that name a schema (`$id`, an anchor). Only the first copy keeps them, so each name stays unique.
-    pub names: Vec<Address>,
+    /// Members that name a schema (`$id`, an anchor), and whether the result has that name without any copy. Each
+    /// is written at most once.
+    pub names: Vec<(Address, bool)>,
     pub size: usize,
     /// The first reference outside the positions that are inlined.
     leftover: Option<Address>,
@@ -33,7 +34,7 @@ pub struct Plan<'a> {
 
 pub fn survey(root: &Value) -> Result<Plan<'_>, Problem<Obstacle>> {
     let mut survey = Survey { root, plan: Plan::default(), expansions: 0, definitions: Vec::new() };
-    let place = Place { depth: 0, resource: root, dialect: Dialect::default(), is_copy: false };
+    let place = Place { depth: 0, resource: root, dialect: Dialect::default(), origin: Origin::InPlace };
     survey.plan.size = survey.schema(root, place).map_err(|problem| *problem)?.first;
     if survey.plan.hops.is_empty() && (root.get("$defs").is_some() || root.get("definitions").is_some()) {
         // Without a reference nothing is dropped.
@@ -69,8 +70,17 @@ struct Place<'a> {
     /// The schema that `#` means here.
     resource: &'a Value,
     dialect: Dialect,
-    /// Whether a reference led here.
-    is_copy: bool,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// No reference led here.
+    InPlace,
+    /// The root's `$defs`, which is dropped.
+    DroppedDefinition,
+    /// The `$defs` beside a nested `$id`, which stays in the result.
+    KeptDefinition,
 }
 
 /// What a part of the schema comes to.
@@ -158,8 +168,10 @@ impl<'a> Survey<'a> {
             }
             let later = extent.later;
             extent.add(key_size(keyword), self.member(keyword, value, place)?);
-            if place.is_copy && (defines_name(keyword, value, place.dialect) || is_resource && keyword == "$schema") {
-                self.plan.names.push(Address::of(value));
+            if place.origin != Origin::InPlace
+                && (defines_name(keyword, value, place.dialect) || is_resource && keyword == "$schema")
+            {
+                self.plan.names.push((Address::of(value), place.origin == Origin::KeptDefinition));
                 extent.later = later;
             }
         }
@@ -181,7 +193,7 @@ impl<'a> Survey<'a> {
                 }
             }
             Position::Instance => return self.data(value, true),
-            Position::Other if place.is_copy && keyword == "x-mcp-header" => {
+            Position::Other if place.origin != Origin::InPlace && keyword == "x-mcp-header" => {
                 let message = "an x-mcp-header behind a reference invalidates its tool, and inlining would hide that";
                 return Err(self.refuse(Obstacle::UnsupportedRef, value, message));
             }
@@ -233,27 +245,33 @@ impl<'a> Survey<'a> {
             return Err(self.over(Budget::Expansions, reference));
         }
         self.plan.hops.push((Address::of(schema), target));
-        match known.flatten() {
-            Some((extent, _)) if extent.is_unique => {
-                let message = "the definition has a resource in another dialect, which cannot be copied twice";
-                Err(self.refuse(Obstacle::UnsupportedRef, reference, message))
-            }
+        let is_kept = !std::ptr::eq(place.resource, self.root);
+        let origin = if is_kept { Origin::KeptDefinition } else { Origin::DroppedDefinition };
+        let extent = match known.flatten() {
             Some((extent, expansions))
                 if place.depth + extent.height <= Budget::Depth.limit()
                     && self.expansions + expansions <= Budget::Expansions.limit() =>
             {
                 self.expansions += expansions;
-                Ok(Extent { first: extent.later, ..extent })
+                extent
             }
             // A definition that no longer fits is walked again, to find where it breaks the budget.
-            _ => self.definition(target, place),
+            _ => self.definition(target, Place { origin, ..place })?,
+        };
+        match known.is_some() || is_kept {
+            false => Ok(extent),
+            true if extent.is_unique => {
+                let message = "the definition has a resource in another dialect, which must not appear twice";
+                Err(self.refuse(Obstacle::UnsupportedRef, reference, message))
+            }
+            true => Ok(Extent { first: extent.later, ..extent }),
         }
     }
 
     fn definition(&mut self, target: &'a Value, place: Place<'a>) -> Surveyed<Extent> {
         let (position, before) = (self.definitions.len(), self.expansions);
         self.definitions.push(Definition { at: Address::of(target), walked: None });
-        let extent = self.child(target, Place { is_copy: true, ..place })?;
+        let extent = self.child(target, place)?;
         self.definitions[position].walked = Some((extent, self.expansions - before));
         Ok(extent)
     }
