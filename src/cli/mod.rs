@@ -4,7 +4,9 @@ mod fuzz;
 mod login;
 pub mod output;
 mod reference;
+mod reference_audit;
 mod reference_client;
+mod reference_server;
 mod report;
 mod schema;
 
