@@ -123,7 +123,11 @@ fn arguments_for(tool: &Value) -> Result<Value, String> {
 }
 
 fn outcome(result: Result<Value, Error>) -> Outcome {
-    result.map_or_else(Outcome::Failed, |_| Outcome::Worked(String::new()))
+    match result {
+        Ok(_) => Outcome::Worked(String::new()),
+        Err(error) if error.has_code(code::MISSING_CLIENT_CAPABILITY) => Outcome::Skipped(error.to_string()),
+        Err(error) => Outcome::Failed(error),
+    }
 }
 
 /// With no schema to say what is valid, a server may rightly refuse a made-up value.
