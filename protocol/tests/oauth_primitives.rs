@@ -77,7 +77,7 @@ fn challenges_are_read_among_other_schemes() {
     assert_eq!(found[2].scopes().to_string(), "x y");
     assert_eq!(found[2].param("resource_metadata"), Some("https://a.invalid/m"));
     assert_eq!(Challenge::parse(r#"Bearer realm="scope=\"admin\"""#)[0].param("scope"), None);
-    assert_eq!(Challenge::new("Bearer").with("a", "x\r\ny").with("b", "").to_header(), r#"Bearer a="x??y""#);
+    assert_eq!(Challenge::header([Challenge::new("Bearer").with("a", "x\r\ny").with("b", "")]), r#"Bearer a="x??y""#);
 }
 
 proptest! {

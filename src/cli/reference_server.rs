@@ -3,8 +3,16 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::Context;
-use mcpassay_protocol::{Revision, Revisions, http::Handler};
-use mcpassay_reference_server::{Builder, demo, listener::Listener};
+use mcpassay_protocol::{Revision, Revisions};
+use mcpassay_reference_client::network;
+use mcpassay_reference_server::{
+    Builder, Gateway, demo,
+    listener::{Listener, Serving},
+    oauth::{
+        self,
+        demo::{ADMIN_SCOPE, ADMIN_TOOL, CLIENT_ID, CLIENT_SECRET, Protected, READ_SCOPE},
+    },
+};
 
 use super::Exit;
 use crate::interrupt::interrupted;
@@ -29,25 +37,44 @@ pub struct Args {
     /// Answer every request with an event stream
     #[arg(long, conflicts_with = "stdio")]
     prefer_sse: bool,
+    /// Require OAuth tokens, and serve an authorization server that approves everyone
+    #[arg(long, conflicts_with = "stdio")]
+    auth: bool,
 }
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<Exit> {
-        let (stop, gateway) = (interrupted(), self.builder().build()?);
-        let serving = async {
-            if self.stdio {
-                return gateway.serve_stdio(tokio::io::stdin(), tokio::io::stdout()).await.context("stdio failed");
-            }
-            serve_http(self.port, gateway.http()).await
-        };
+        let stop = interrupted();
+        let (gateway, listening) = if self.stdio { (self.builder().build()?, None) } else { self.listen().await? };
         let served = tokio::select! {
-            served = serving => served,
+            served = gateway.serve_stdio(tokio::io::stdin(), tokio::io::stdout()), if listening.is_none() => {
+                served.context("stdio failed")
+            }
             () = stop => Ok(()),
         };
         if self.db.is_some() {
             gateway.audit().flush().await?;
         }
         served.map(|()| Exit::Passed)
+    }
+
+    async fn listen(&self) -> anyhow::Result<(Gateway, Option<Serving>)> {
+        let listener =
+            Listener::bind(self.port).await.with_context(|| format!("cannot listen on port {}", self.port))?;
+        let origin = listener.origin();
+        let (handler, gateway) = if self.auth {
+            let client_documents = Some(network::guarded(network::client_builder(), None)?);
+            let settings = oauth::AuthorizationConfig { client_documents, ..oauth::demo::settings(&origin) };
+            let Protected { handler, gateway, .. } = Protected::new(self.builder(), &origin, settings)?;
+            (handler, gateway)
+        } else {
+            let gateway = self.builder().build()?;
+            (gateway.http(), gateway)
+        };
+        let serving = listener.serve(handler);
+        let advice = if self.auth { how_to_log_in(&origin) } else { String::new() };
+        writeln!(std::io::stderr(), "Serving {origin}/mcp{advice}")?;
+        Ok((gateway, Some(serving)))
     }
 
     fn builder(&self) -> Builder {
@@ -61,9 +88,11 @@ impl Args {
     }
 }
 
-async fn serve_http(port: u16, handler: Handler) -> anyhow::Result<()> {
-    let listener = Listener::bind(port).await.with_context(|| format!("cannot listen on port {port}"))?;
-    let serving = listener.serve(handler);
-    writeln!(std::io::stderr(), "Serving {}/mcp", serving.origin())?;
-    std::future::pending().await
+fn how_to_log_in(origin: &str) -> String {
+    format!(
+        "
+An OAuth client can register and log in by itself; every login is approved. Or get a token with:
+  curl -u {CLIENT_ID}:{CLIENT_SECRET} -d grant_type=client_credentials {origin}/auth/token
+The tool {ADMIN_TOOL} needs a further scope: add -d 'scope={READ_SCOPE} {ADMIN_SCOPE}'"
+    )
 }

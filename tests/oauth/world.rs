@@ -8,6 +8,7 @@ use mcpassay_protocol::{
     oauth::{FORM, Params, Scopes, request},
 };
 use mcpassay_reference_client::oauth::{Authorizer, Config, Error, Grant, UserAgent};
+use mcpassay_reference_server::Authenticator;
 use mcpassay_reference_server::oauth::{
     AuthorizationConfig, AuthorizationServer, Login, ResourceConfig, ResourceServer,
 };
@@ -90,13 +91,15 @@ impl Network {
         let endpoint = Handler::new(move |request: Request| {
             let (guard, needed) = (guard.clone(), Scopes::parse(str::from_utf8(request.body()).unwrap()));
             async move {
-                Ok(match guard.authenticate(&request).await {
-                    Ok(Some(caller)) if guard.granted(&caller).covers(&needed) => {
-                        json_response(StatusCode::OK, &json!(caller))
+                let caller = match guard.authenticate(&request).await {
+                    Ok(caller) => caller,
+                    Err(refusal) => return Ok(refusal),
+                };
+                Ok(match guard.require(caller.as_ref(), &needed).err().and_then(|denial| guard.challenge(&denial)) {
+                    Some(challenge) => {
+                        with_header(StatusCode::FORBIDDEN, "www-authenticate", challenge.to_str().unwrap())
                     }
-                    Ok(Some(caller)) => guard.insufficient_scope(&caller, &needed),
-                    Ok(None) => guard.challenge(),
-                    Err(refusal) => *refusal,
+                    None => json_response(StatusCode::OK, &json!(caller)),
                 })
             }
         });

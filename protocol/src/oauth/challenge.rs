@@ -70,9 +70,10 @@ impl Challenge {
         Scopes::parse(self.param("scope").unwrap_or_default())
     }
 
-    /// The header value, with `?` for each character that a header cannot hold.
-    pub fn to_header(&self) -> HeaderValue {
-        let text = self.to_string().replace(|character| !matches!(character, ' '..='~'), "?");
+    /// One header value for `challenges`, with `?` for each character that a header cannot hold.
+    pub fn header(challenges: impl IntoIterator<Item = Self>) -> HeaderValue {
+        let text = challenges.into_iter().map(|challenge| challenge.to_string()).collect::<Vec<_>>().join(", ");
+        let text = text.replace(|character| !matches!(character, ' '..='~'), "?");
         HeaderValue::try_from(text).expect("printable ASCII is a valid header value")
     }
 }

@@ -4,6 +4,7 @@
 //! their owner supplies.
 
 mod authorization;
+pub mod demo;
 mod expiring;
 mod fetch;
 mod keys;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use futures_util::{FutureExt, future::BoxFuture};
 use http::{
-    StatusCode,
+    HeaderValue, StatusCode,
     header::{AUTHORIZATION, WWW_AUTHENTICATE},
 };
 use mcpassay_protocol::{
@@ -25,7 +26,7 @@ use super::{
     proofs::Proofs,
     reply::{self, Failure},
 };
-use crate::Identity;
+use crate::{Authenticator, Denial, Identity};
 
 const BEARER: &str = "Bearer";
 const INVALID_TOKEN: &str = "invalid_token";
@@ -43,16 +44,26 @@ pub struct ResourceConfig {
     /// Broader scopes, each with the narrower ones that it includes.
     pub implied_scopes: Vec<(String, Scopes)>,
     pub dpop: Option<Dpop>,
+    /// Whether a request without a token goes on to the gateway's authorizer. A bad token never does.
+    pub allow_anonymous: bool,
 }
 
 impl ResourceConfig {
     pub fn new(resource: impl Into<String>, issuer: impl Into<String>, keys: Keys) -> Self {
         let (resource, issuer) = (resource.into(), issuer.into());
-        Self { resource, issuer, keys, scopes: Scopes::default(), implied_scopes: Vec::new(), dpop: None }
+        Self {
+            resource,
+            issuer,
+            keys,
+            scopes: Scopes::default(),
+            implied_scopes: Vec::new(),
+            dpop: None,
+            allow_anonymous: false,
+        }
     }
 }
 
-/// Checks JWT access tokens (RFC 9068) for one MCP endpoint.
+/// Checks JWT access tokens (RFC 9068) for one MCP endpoint. In an `Arc`, it is a gateway's [`Authenticator`].
 pub struct ResourceServer {
     config: ResourceConfig,
     url: Url,
@@ -98,9 +109,14 @@ impl ResourceServer {
         })
     }
 
-    /// The caller, `None` if the request has no token, or the response that refuses its token.
+    /// For an authorizer: denies a caller whose token neither holds nor implies all of `needed`.
+    pub fn require(&self, caller: Option<&Identity>, needed: &Scopes) -> Result<(), Denial> {
+        let is_enough = self.granted(caller.ok_or(Denial::Unauthenticated)?).covers(needed);
+        is_enough.then_some(()).ok_or_else(|| Denial::InsufficientScope(needed.iter().map(str::to_owned).collect()))
+    }
+
     /// Only the `Authorization` header is read: a token in the query string counts for nothing.
-    pub async fn authenticate(&self, request: &Request) -> Result<Option<Identity>, Box<Response>> {
+    async fn identify(&self, request: &Request) -> Result<Option<Identity>, Response> {
         let bound = credential(request.headers(), dpop::SCHEME).zip(self.proofs.as_ref());
         let (scheme, verified) = match (bound, credential(request.headers(), BEARER)) {
             _ if request.headers().get_all(AUTHORIZATION).iter().count() > 1 => {
@@ -108,36 +124,32 @@ impl ResourceServer {
             }
             (Some((token, proofs)), _) => (dpop::SCHEME, self.verify_bound(token, proofs, request).await),
             (None, Some(token)) => (BEARER, self.verify_bearer(token).await),
-            (None, None) => return Ok(None),
+            (None, None) if self.config.allow_anonymous => return Ok(None),
+            (None, None) => return Err(self.ask_for_token()),
         };
-        let identity = verified.map_err(|failure| self.refuse(scheme, &failure, &self.config.scopes))?;
-        if !self.granted(&identity).covers(&self.config.scopes) {
-            return Err(self.insufficient_scope(&identity, &Scopes::default()).into());
+        match verified {
+            Ok(identity) if self.granted(&identity).covers(&self.config.scopes) => Ok(Some(identity)),
+            Ok(_) => Err(self.refuse(scheme, &Failure::new(INSUFFICIENT_SCOPE, "the token lacks a scope"))),
+            Err(failure) => Err(self.refuse(scheme, &failure)),
         }
-        Ok(Some(identity))
     }
 
-    /// The 401 for a request that needs a token and has none. It states no error, as RFC 6750 asks.
-    pub fn challenge(&self) -> Response {
-        let failure = Failure::new("unauthorized", "an access token is needed");
-        let mut response = failure.response(StatusCode::UNAUTHORIZED);
-        let bearer = (!self.requires_dpop()).then_some(BEARER);
-        for scheme in bearer.into_iter().chain(self.proofs.is_some().then_some(dpop::SCHEME)) {
-            let challenge = self.describe(Challenge::new(scheme), &self.config.scopes);
-            response.headers_mut().append(WWW_AUTHENTICATE, challenge.to_header());
-        }
+    /// Its challenge states no error, as RFC 6750 asks.
+    fn ask_for_token(&self) -> Response {
+        let mut response = Failure::new("unauthorized", "an access token is needed").response(StatusCode::UNAUTHORIZED);
+        response.headers_mut().insert(WWW_AUTHENTICATE, self.offer("", &self.config.scopes));
         response
     }
 
-    /// The 403 for a caller who lacks some of `needed`. It names all that the operation takes, in one go.
-    pub fn insufficient_scope(&self, caller: &Identity, needed: &Scopes) -> Response {
-        let scheme = if caller.claims.contains_key("cnf") { dpop::SCHEME } else { BEARER };
-        let failure = Failure::new(INSUFFICIENT_SCOPE, "the token lacks a scope that this request needs");
-        self.refuse(scheme, &failure, &self.config.scopes.union(needed))
+    /// A challenge for each scheme that is accepted.
+    fn offer(&self, error: &str, scopes: &Scopes) -> HeaderValue {
+        let bearer = (!self.requires_dpop()).then_some(BEARER);
+        let schemes = bearer.into_iter().chain(self.proofs.is_some().then_some(dpop::SCHEME));
+        Challenge::header(schemes.map(|scheme| self.describe(Challenge::new(scheme).with("error", error), scopes)))
     }
 
     /// The scopes of the caller's token, and all that they imply.
-    pub fn granted(&self, caller: &Identity) -> Scopes {
+    fn granted(&self, caller: &Identity) -> Scopes {
         let mut granted = Claims(caller.claims.clone()).scopes();
         let adds =
             |granted: &Scopes, (broad, narrow): &(String, Scopes)| granted.contains(broad) && !granted.covers(narrow);
@@ -180,7 +192,7 @@ impl ResourceServer {
         Ok(Identity { subject: claims.subject()?.to_owned(), claims: claims.0 })
     }
 
-    fn refuse(&self, scheme: &str, failure: &Failure, scopes: &Scopes) -> Response {
+    fn refuse(&self, scheme: &str, failure: &Failure) -> Response {
         let mut response = failure.response(match failure.code {
             INVALID_REQUEST => StatusCode::BAD_REQUEST,
             INSUFFICIENT_SCOPE => StatusCode::FORBIDDEN,
@@ -189,7 +201,9 @@ impl ResourceServer {
         if response.status().is_client_error() {
             let challenge = Challenge::new(if self.requires_dpop() { dpop::SCHEME } else { scheme });
             let challenge = challenge.with("error", failure.code).with("error_description", failure.description);
-            response.headers_mut().insert(WWW_AUTHENTICATE, self.describe(challenge, scopes).to_header());
+            response
+                .headers_mut()
+                .insert(WWW_AUTHENTICATE, Challenge::header([self.describe(challenge, &self.config.scopes)]));
         }
         response
     }
@@ -201,5 +215,22 @@ impl ResourceServer {
 
     fn requires_dpop(&self) -> bool {
         self.config.dpop.is_some_and(|dpop| dpop.required)
+    }
+}
+
+impl Authenticator for Arc<ResourceServer> {
+    fn authenticate<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Option<Identity>, Response>> {
+        self.identify(request).boxed()
+    }
+
+    fn challenge(&self, denial: &Denial) -> Option<HeaderValue> {
+        match denial {
+            Denial::Unauthenticated => Some(self.offer("", &self.config.scopes)),
+            // All that the operation takes is named at once, so that one more login is enough.
+            Denial::InsufficientScope(needed) => {
+                Some(self.offer(INSUFFICIENT_SCOPE, &self.config.scopes.union(&needed.iter().collect())))
+            }
+            Denial::Forbidden(_) => None,
+        }
     }
 }
