@@ -29,7 +29,7 @@ const unable = call('greet', { occasion: 'day' }, { meta: { [`${META}clientCapab
 const lastTools = ask('tools/list', { cursor: cursorAt('tools', 6) });
 const FOREIGN = { origin: 'http://foreign.invalid' };
 
-/** @type {Probe} */
+/** @param {Client} client */
 async function retries(client) {
   const requestState = /"requestState":"([^"]+)/.exec(String(await greet(client)))?.[1];
   const person = { action: 'accept', content: { name: 'Ada' } };

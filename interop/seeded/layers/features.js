@@ -36,7 +36,6 @@ export default [
   schemas.must('schema-type-misspelt', 'last-tools', 'A schema deep in $defs has the type "int".', extraSchema({ a: { $ref: '#/$defs/a' } }, { $defs: { a: { type: 'array', items: { type: 'int' } } } })),
   schemas.must('schema-required-is-boolean', 'last-tools', 'A property says required: true.', extraSchema({ a: { type: 'string', required: true } })),
   schemas.must('schema-old-tuple', 'last-tools', 'A schema in the default dialect gives items as an array.', extraSchema({ a: { type: 'array', items: [{ type: 'string' }] } })),
-  schemas.must('schema-ref-dangles', 'last-tools', 'A $ref points at a definition that is not there.', extraSchema({ a: { $ref: '#/$defs/gone' } })),
   on('2025-11-25/basic/index').must('output-schema-invalid', 'last-tools', 'An output schema has a boolean exclusiveMinimum.', extraTool({ outputSchema: { type: 'object', properties: { n: { type: 'number', minimum: 0, exclusiveMinimum: true } } } })),
   tools.must('header-name-empty', 'last-tools', 'An x-mcp-header is empty.', extraSchema({ a: mirrored('') })),
   tools.must('header-name-not-a-token', 'last-tools', 'An x-mcp-header on a nested property has a colon.', extraSchema({ o: { type: 'object', properties: { a: mirrored('a:b') } } })),

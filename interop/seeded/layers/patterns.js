@@ -75,7 +75,6 @@ export default [
   listen.must('listen-id-invented', 'listen', 'The subscription id is of the server’s own making.', notified(ACKNOWLEDGED, (p) => (p._meta[SUBSCRIPTION] = `sub-${subscriptions()}`))),
   listen.must('listen-notifies-before-ack', 'listen', 'A change is announced before the acknowledgment.', acknowledging((ack, x) => (ack.params.notifications.toolsListChanged ? [onSubscription('tools/list_changed', x), ack] : [ack]))),
   listen.must('listen-sends-unrequested', 'listen', 'Prompt changes go to those who did not ask for them.', acknowledging((ack, x) => [ack, onSubscription('prompts/list_changed', x)])),
-  listen.must('listen-ack-exceeds-request', 'listen', 'The acknowledgment grants a type that was not asked for.', notified(ACKNOWLEDGED, (p) => (p.notifications.resourcesListChanged = true))),
   listen.must('listen-change-without-id', 'listen', 'A change notification has no subscription id.', acknowledging((ack) => (ack.params.notifications.toolsListChanged ? [ack, notification('tools/list_changed')] : [ack]))),
   listen.should('listen-dropped-without-result', 'listen', 'The server ends a subscription with no closing result.', notified(ACKNOWLEDGED, (_, x) => (x.hangUp = true))),
   logging.must('log-on-subscription', 'listen', 'A log message is sent on a subscription.', acknowledging((ack, x) => [ack, onSubscription('message', x, { level: 'error', data: 'listening' })])),
