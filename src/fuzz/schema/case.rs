@@ -9,6 +9,7 @@ use crate::report::words::join;
 
 /// The string that stands for a case's bulk.
 pub const BULK: &str = "BULK";
+const BULK_AS_JSON: &str = "\"BULK\"";
 
 /// A small schema, and the large or deep part that goes into it. Kept apart, they stay cheap to shrink and short to
 /// show, and the bulk can be deeper than a [`Value`] may safely be.
@@ -45,10 +46,18 @@ pub enum Corner {
     Size,
 }
 
+/// The text of a bulk is `start`, `before` many times, `middle`, and `after` as many times.
+struct Recipe {
+    start: &'static str,
+    before: &'static str,
+    middle: &'static str,
+    after: &'static str,
+    unit: &'static str,
+}
+
 impl Bulk {
-    /// What comes first, what is repeated before and after the middle, and what it all is in words.
-    fn recipe(self) -> (&'static str, &'static str, &'static str, &'static str, &'static str) {
-        match self {
+    fn recipe(self) -> Recipe {
+        let (start, before, middle, after, unit) = match self {
             Self::NestedSchemas => ("", r#"{"items":"#, "{}", "}", "levels of `items`"),
             Self::NestedProperties => ("", r#"{"properties":{"a":"#, "{}", "}}", "levels of `properties`"),
             Self::NestedArrays => ("", "[", "0", "]", "nested arrays"),
@@ -57,16 +66,17 @@ impl Bulk {
             Self::ManyArrays => ("[", "[],", "[]]", "", "more empty arrays in one array"),
             Self::Letters => ("\"", "a", "\"", "", "letters in a string"),
             Self::WideCharacters => ("\"", "😀", "\"", "", "four-byte characters in a string"),
-        }
+        };
+        Recipe { start, before, middle, after, unit }
     }
 
     pub fn bytes_each(self) -> usize {
-        let (_, before, _, after, _) = self.recipe();
+        let Recipe { before, after, .. } = self.recipe();
         before.len() + after.len()
     }
 
     fn text(self, amount: usize) -> String {
-        let (start, before, middle, after, _) = self.recipe();
+        let Recipe { start, before, middle, after, .. } = self.recipe();
         [start, &before.repeat(amount), middle, &after.repeat(amount)].concat()
     }
 }
@@ -80,7 +90,7 @@ impl Case {
     pub fn text(&self) -> String {
         let outline = self.outline.to_string();
         match self.bulk {
-            Some((bulk, amount)) => outline.replace(&format!("\"{BULK}\""), &bulk.text(amount)),
+            Some((bulk, amount)) => outline.replace(BULK_AS_JSON, &bulk.text(amount)),
             None => outline,
         }
     }
@@ -88,7 +98,9 @@ impl Case {
     /// The schema, in short.
     pub fn shown(&self) -> String {
         match self.bulk {
-            Some((bulk, amount)) => format!("{}, where \"{BULK}\" is {amount} {}", self.outline, bulk.recipe().4),
+            Some((bulk, amount)) => {
+                format!("{}, where {BULK_AS_JSON} is {amount} {}", self.outline, bulk.recipe().unit)
+            }
             None => self.outline.to_string(),
         }
     }
@@ -97,10 +109,10 @@ impl Case {
     pub fn printer(&self) -> String {
         let outline = self.outline.to_string();
         let literal = |text: &str| Some(format!("printf %s {}", shell_words::quote(text)));
-        let Some(((bulk, amount), (head, tail))) = self.bulk.zip(outline.split_once(&format!("\"{BULK}\""))) else {
+        let Some(((bulk, amount), (head, tail))) = self.bulk.zip(outline.split_once(BULK_AS_JSON)) else {
             return format!("printf '%s\\n' {}", shell_words::quote(&outline));
         };
-        let (start, before, middle, after, _) = bulk.recipe();
+        let Recipe { start, before, middle, after, .. } = bulk.recipe();
         let repeated = |text: &str| {
             (!text.is_empty()).then(|| format!("yes {} | head -n {amount} | tr -d '\\n'", shell_words::quote(text)))
         };
@@ -125,7 +137,7 @@ impl Case {
     pub fn simpler(&self) -> impl Iterator<Item = Self> {
         let outlines = shrink(&self.outline).chain(hoisted(&self.outline));
         outlines.filter(Value::is_object).map(|outline| {
-            let bulk = self.bulk.filter(|_| outline.to_string().contains(&format!("\"{BULK}\"")));
+            let bulk = self.bulk.filter(|_| outline.to_string().contains(BULK_AS_JSON));
             Self { outline, bulk }
         })
     }

@@ -36,7 +36,7 @@ struct Child {
 }
 
 pub struct Reply {
-    /// The resolved schema, or `None` for a refusal.
+    /// The resolved schema, or `None` for a refusal or an answer too deep to read.
     pub outcome: Result<Option<Value>, Breach>,
     /// The start of the answer, or the end of the log if there was none.
     pub evidence: String,
@@ -105,14 +105,26 @@ impl Child {
 }
 
 fn read_answer(line: &[u8]) -> Result<Option<Value>, Breach> {
-    let mut answer = json::parse(line).map_err(|error| {
-        let oracle = if error == JsonError::TooDeep { Oracle::WithinBudget } else { Oracle::Answers };
-        oracle.breach(format!("the answer is {error}"))
-    })?;
+    let mut answer = match json::parse(line) {
+        // No budget bounds the depth of data, so such an answer may be right.
+        Err(JsonError::TooDeep) => return Ok(None),
+        parsed => parsed.map_err(|error| Oracle::Answers.breach(format!("the answer is {error}")))?,
+    };
     let is_refusal = !answer["problem"].is_null();
     match answer.get_mut("resolved").map(Value::take) {
         None | Some(Value::Null) if is_refusal => Ok(None),
         Some(resolved) if !is_refusal => Ok(Some(resolved)),
         _ => Err(Oracle::Answers.breach("the answer does not have exactly one of `resolved` and `problem`")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn deep_data_in_an_answer_is_not_blamed() {
+        let answer = format!(r#"{{"resolved": {{"const": {}{}}}}}"#, "[".repeat(600), "]".repeat(600));
+        assert_eq!(read_answer(answer.as_bytes()), Ok(None));
     }
 }
