@@ -89,7 +89,7 @@ pub struct Target {
     pub incomplete: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Transport {
     /// Streamable HTTP.
@@ -181,6 +181,26 @@ pub struct Citation {
 pub struct Evidence {
     pub request: String,
     pub response: String,
+}
+
+impl Shard {
+    /// This shard's share of the `items` that `is_split` picks, and all of the others.
+    pub fn take<T>(self, mut items: Vec<T>, is_split: impl Fn(&T) -> bool) -> Vec<T> {
+        let mut owners = (1..=self.count).cycle();
+        items.retain(|item| !is_split(item) || owners.next() == Some(self.index));
+        items
+    }
+}
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let shard =
+            parts.map(|(index, count)| Self { index, count }).filter(|shard| (1..=shard.count).contains(&shard.index));
+        shard.ok_or("it must be I/N with I from 1 to N, such as 2/4")
+    }
 }
 
 impl CheckResult {

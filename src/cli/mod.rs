@@ -1,5 +1,6 @@
 //! The command line: one module per command.
 
+mod catalogue;
 mod fuzz;
 mod login;
 pub mod output;
@@ -9,6 +10,10 @@ mod reference_client;
 mod reference_server;
 mod report;
 mod schema;
+mod selection;
+mod server;
+mod snapshot;
+mod target;
 
 use std::{io::Write, process::ExitCode};
 
@@ -27,6 +32,10 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Judge a server
+    Server(Box<server::ServerArgs>),
+    /// Run a saved finding, or any suite file, against a server
+    Replay(Box<server::ReplayArgs>),
     /// Run the reference gateway or the reference client
     #[command(subcommand)]
     Reference(reference::Command),
@@ -36,6 +45,12 @@ enum Command {
     /// Judge a JSON Schema, or inline its references
     #[command(subcommand)]
     Schema(schema::Command),
+    /// List the checks
+    List(catalogue::ListArgs),
+    /// Say what a check expects, why, and how to meet it
+    Explain(catalogue::ExplainArgs),
+    /// Print the specification's requirements, each with its checks
+    Coverage(catalogue::CoverageArgs),
     /// Render, merge and compare saved JSON reports
     Report(report::Args),
     /// Print a completion script for a shell
@@ -58,13 +73,27 @@ impl Command {
             Self::Fuzz(command) => command.run().await,
             Self::Schema(command) => command.run(),
             Self::Report(args) => args.run(),
+            Self::Server(args) => args.run().await,
+            Self::Replay(args) => args.run().await,
+            Self::List(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Coverage(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "mcpassay", &mut script);
-                std::io::stdout().write_all(&script)?;
-                Ok(Exit::Passed)
+                print(&String::from_utf8(script)?)
             }
         }
+    }
+}
+
+/// Prints a listing. A reader that has had enough, such as `head`, is no error.
+fn print(text: &str) -> anyhow::Result<Exit> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write to standard output: {error}")
+        }
+        _ => Ok(Exit::Passed),
     }
 }
 

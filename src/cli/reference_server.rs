@@ -7,7 +7,6 @@ use mcpassay_protocol::{Revision, Revisions};
 use mcpassay_reference_client::network;
 use mcpassay_reference_server::{
     Builder, Gateway, demo,
-    listener::{Listener, Serving},
     oauth::{
         self,
         demo::{ADMIN_SCOPE, ADMIN_TOOL, CLIENT_ID, CLIENT_SECRET, Protected, READ_SCOPE},
@@ -15,7 +14,11 @@ use mcpassay_reference_server::{
 };
 
 use super::Exit;
-use crate::interrupt::interrupted;
+use crate::{
+    faults::{self, Layer},
+    interrupt::interrupted,
+    reference::{self, Served},
+};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -40,16 +43,27 @@ pub struct Args {
     /// Require OAuth tokens, and serve an authorization server that approves everyone
     #[arg(long, conflicts_with = "stdio")]
     auth: bool,
+    /// Serve under this fault or legal oddity; `mcpassay list --faults` names them
+    #[arg(long, value_name = "NAME")]
+    fault: Vec<String>,
 }
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<Exit> {
-        let stop = interrupted();
-        let (gateway, listening) = if self.stdio { (self.builder().build()?, None) } else { self.listen().await? };
-        let served = tokio::select! {
-            served = gateway.serve_stdio(tokio::io::stdin(), tokio::io::stdout()), if listening.is_none() => {
-                served.context("stdio failed")
+        let (stop, layer) = (interrupted(), faults::stack(&self.fault)?);
+        let builder = layer.configure(self.builder());
+        let (gateway, listening) =
+            if self.stdio { (builder.build()?, None) } else { self.listen(builder, &layer).await? };
+        let on_stdio = async {
+            let (input, output) = (tokio::io::stdin(), tokio::io::stdout());
+            if self.fault.is_empty() {
+                return gateway.serve_stdio(input, output).await.context("stdio failed");
             }
+            reference::serve_stdio(gateway.clone(), layer, input, output).await;
+            Ok(())
+        };
+        let served = tokio::select! {
+            served = on_stdio, if listening.is_none() => served,
             () = stop => Ok(()),
         };
         if self.db.is_some() {
@@ -58,23 +72,22 @@ impl Args {
         served.map(|()| Exit::Passed)
     }
 
-    async fn listen(&self) -> anyhow::Result<(Gateway, Option<Serving>)> {
-        let listener =
-            Listener::bind(self.port).await.with_context(|| format!("cannot listen on port {}", self.port))?;
-        let origin = listener.origin();
-        let (handler, gateway) = if self.auth {
+    async fn listen(&self, builder: Builder, layer: &Layer) -> anyhow::Result<(Gateway, Option<Served>)> {
+        let mut built = None;
+        let peer = |origin: &str| {
+            if !self.auth {
+                return Ok(built.insert(builder.build()?).http());
+            }
             let client_documents = Some(network::guarded(network::client_builder(), None)?);
-            let settings = oauth::AuthorizationConfig { client_documents, ..oauth::demo::settings(&origin) };
-            let Protected { handler, gateway, .. } = Protected::new(self.builder(), &origin, settings)?;
-            (handler, gateway)
-        } else {
-            let gateway = self.builder().build()?;
-            (gateway.http(), gateway)
+            let settings = oauth::AuthorizationConfig { client_documents, ..oauth::demo::settings(origin) };
+            let Protected { handler, gateway, .. } = Protected::new(builder, origin, settings)?;
+            built = Some(gateway);
+            Ok(handler)
         };
-        let serving = listener.serve(handler);
-        let advice = if self.auth { how_to_log_in(&origin) } else { String::new() };
-        writeln!(std::io::stderr(), "Serving {origin}/mcp{advice}")?;
-        Ok((gateway, Some(serving)))
+        let served = reference::serve_http(self.port, layer, peer).await?;
+        let advice = if self.auth { how_to_log_in(served.origin()) } else { String::new() };
+        writeln!(std::io::stderr(), "Serving {}/mcp{advice}", served.origin())?;
+        Ok((built.context("no gateway was built")?, Some(served)))
     }
 
     fn builder(&self) -> Builder {

@@ -28,7 +28,7 @@ impl Diff {
         Self::between(&result.reference.as_ref()?.response, &result.exchange.as_ref()?.response, &result.message)
     }
 
-    fn between(reference: &str, target: &str, message: &str) -> Option<Self> {
+    pub fn between(reference: &str, target: &str, message: &str) -> Option<Self> {
         let focus = Focus::new(message);
         let (reference, target) = (Answer::parse(reference), Answer::parse(target));
         let with_bodies = !reference.is_cut() && !target.is_cut();

@@ -17,6 +17,8 @@ mod text;
 pub mod verdict;
 pub mod words;
 
+pub use diff::Diff;
+
 use crate::results::Report;
 
 /// Describes [`Format::Json`].

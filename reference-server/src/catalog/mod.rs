@@ -153,6 +153,11 @@ impl<B: Behavior> Entry<B> {
         Self { accepts_unprompted_answers: true, ..self }
     }
 
+    /// The entry as the newest revision lists it.
+    pub fn definition(&self) -> &Value {
+        &self.definition
+    }
+
     /// Its name, URI or URI template.
     pub fn key(&self) -> &str {
         self.definition[B::KIND.key()].as_str().unwrap_or_default()

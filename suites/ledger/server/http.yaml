@@ -37,6 +37,7 @@
   earlier:
     2025-11-25: basic/transports#security-warning
   text: A server that runs locally listens on the loopback address only.
+  unseen: The endpoint does not show where else the server listens, or whether a container hides that.
 
 - id: http.authenticates
   level: should

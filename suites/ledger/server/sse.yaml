@@ -27,6 +27,7 @@
   revisions: 2024-11-05
   page: basic/transports#security-warning
   text: A server that runs locally listens on the loopback address only.
+  unseen: The endpoint does not show where else the server listens, or whether a container hides that.
 
 - id: sse.authenticates
   level: should

@@ -1,0 +1,49 @@
+//! Cases provoke something and judge the answer. Linear ones are YAML steps; the others are functions here.
+
+mod context;
+mod headers;
+mod http;
+mod origin;
+mod param_headers;
+mod sessions;
+mod steps;
+
+pub use context::Context;
+use futures_util::future::BoxFuture;
+
+use crate::{catalogue::Check, verdict::Outcome};
+
+pub type Case = for<'a> fn(&'a Context) -> BoxFuture<'a, Outcome>;
+
+/// Lists `async fn(&Context) -> Outcome` functions under the ids of their checks.
+macro_rules! cases {
+    ($($id:literal => $case:expr),* $(,)?) => {
+        pub(super) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
+    };
+}
+pub(crate) use cases;
+
+#[rustfmt::skip]
+const TOPICS: &[&[(&str, Case)]] = &[
+    headers::CASES,
+    http::CASES,
+    origin::CASES,
+    param_headers::CASES,
+    sessions::CASES,
+];
+
+pub fn all() -> impl Iterator<Item = &'static (&'static str, Case)> {
+    TOPICS.iter().copied().flatten()
+}
+
+/// Whether `check` provokes something, rather than being a rule.
+pub fn is_case(check: &Check) -> bool {
+    !check.steps.is_empty() || all().any(|(id, _)| *id == check.id)
+}
+
+pub async fn run(check: &Check, context: &Context) -> Outcome {
+    match all().find(|(id, _)| *id == check.id) {
+        Some((_, case)) if check.steps.is_empty() => case(context).await,
+        _ => steps::run(&check.steps, context).await,
+    }
+}

@@ -1,0 +1,49 @@
+//! `mcpassay.toml`: what cannot be guessed about a server.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, anyhow};
+use globset::Glob;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+
+use crate::{report::store, suggest};
+
+/// Read from the working directory, unless `--config` names another file.
+pub const DEFAULT_FILE: &str = "mcpassay.toml";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// Tools that may be called although they are not marked read-only.
+    #[serde(deserialize_with = "globs")]
+    pub allow_tools: Vec<Glob>,
+    /// Suite files, relative to this file.
+    pub suites: Vec<PathBuf>,
+    /// Arguments that work, by tool.
+    pub examples: BTreeMap<String, Map<String, Value>>,
+}
+
+impl Config {
+    /// The file `named`, or else the default one if there is one.
+    pub fn load(named: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(path) = named.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
+        let read =
+            || toml::from_str::<Self>(&store::read_text(path)?).map_err(|error| anyhow!(suggest::with_hint(&error)));
+        let mut config = read().with_context(|| format!("cannot read {}", path.display()))?;
+        for suite in &mut config.suites {
+            *suite = path.with_file_name("").join(&suite);
+        }
+        Ok(config)
+    }
+}
+
+fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Glob>, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    patterns.iter().map(|pattern| Glob::new(pattern).map_err(serde::de::Error::custom)).collect()
+}

@@ -1,0 +1,55 @@
+//! Finding out what a server offers: its transport, revisions and catalog, and requests that work.
+
+mod catalog;
+mod diagnosis;
+mod eras;
+mod opening;
+mod samples;
+
+use std::sync::Arc;
+
+pub use catalog::{Catalog, Cut, List, Listing};
+pub use eras::{Discovery, discover};
+use mcpassay_protocol::Revision;
+pub use samples::{Sample, Samples, callable_tools};
+use serde_json::Value;
+
+use crate::transcript::Exchange;
+
+/// What a server offers at one revision.
+#[derive(Debug)]
+pub struct Offer {
+    pub revision: Revision,
+    /// The `server/discover` or `initialize` exchange.
+    pub opening: Arc<Exchange>,
+    pub capabilities: Arc<Value>,
+    pub has_sessions: bool,
+    /// Whether `server/discover` or `ping` gave a result.
+    pub heartbeat_works: bool,
+    pub catalog: Catalog,
+    /// Every revision that the server was seen to accept. With `--revision`, not all were tried.
+    pub accepted: Vec<Revision>,
+}
+
+impl Offer {
+    pub fn serves_legacy(&self) -> bool {
+        self.accepted.iter().any(|revision| !revision.is_modern())
+    }
+
+    pub fn serves_modern(&self) -> bool {
+        self.accepted.iter().any(|revision| revision.is_modern())
+    }
+
+    /// Whether the capability at this path, such as `/resources/subscribe`, is declared.
+    pub fn declares(&self, pointer: &str) -> bool {
+        self.capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    }
+
+    /// The name and version that the server gives for itself.
+    pub fn implementation(&self) -> Option<String> {
+        let result = self.opening.result()?;
+        let info = result.get("serverInfo").or_else(|| result["_meta"].get(mcpassay_protocol::meta::SERVER_INFO))?;
+        let words = [info["name"].as_str()?, info["version"].as_str().unwrap_or_default()].join(" ");
+        Some(crate::secrets::redact(words.trim()).chars().take(120).collect())
+    }
+}

@@ -1,0 +1,214 @@
+//! Calls, reads and prompts with generated arguments. The rules judge the answers, and cases build on those that work.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::{StreamExt, stream};
+use mcpassay_protocol::{
+    generate::{self, Generator},
+    meta,
+};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{List, Offer};
+use crate::{
+    probe::{Draft, Session},
+    transcript::{End, Exchange, Tool},
+};
+
+/// How many entries of each list are tried. Every definition is still checked.
+const SAMPLED_TOOLS: usize = 64;
+const SAMPLED_OTHERS: usize = 24;
+/// A resource that says it is larger is not read.
+const MAX_RESOURCE_BYTES: u64 = 4 << 20;
+/// Cases that repeat a request prefer one that took less.
+const QUICK: Duration = Duration::from_millis(100);
+
+/// One request and its first answer, which may ask for input.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub list: List,
+    /// The tool's or prompt's name, or the URI that was read.
+    pub name: String,
+    /// Without `_meta`. The exchange also had a progress token and, if the server logs, the lowest log level.
+    pub params: Value,
+    pub exchange: Arc<Exchange>,
+    pub took: Duration,
+}
+
+#[derive(Debug, Default)]
+pub struct Samples {
+    all: Vec<Sample>,
+    /// For the summary: what was left out.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Plan {
+    list: List,
+    name: String,
+    params: Value,
+}
+
+fn method_of(list: List) -> &'static str {
+    match list {
+        List::Tools => "tools/call",
+        List::Prompts => "prompts/get",
+        List::Resources | List::Templates => "resources/read",
+    }
+}
+
+impl Sample {
+    pub fn method(&self) -> &'static str {
+        method_of(self.list)
+    }
+
+    /// The same request again, under a new id.
+    pub fn again(&self, session: &Session) -> Draft {
+        session.request(self.method(), self.params.clone())
+    }
+
+    pub fn is_quick(&self) -> bool {
+        self.took < QUICK
+    }
+}
+
+impl Samples {
+    /// Makes at most `width` requests at a time.
+    pub async fn take(session: &Session, offer: &Offer, examples: &BTreeMap<String, Value>, width: usize) -> Self {
+        let mut samples = Self::default();
+        let plans = samples.plan(session, offer, examples);
+        if offer.declares("/logging") && !offer.revision.is_modern() {
+            let _ = session.call("logging/setLevel", json!({"level": "debug"})).await;
+        }
+        let timeouts = session.probe().timeouts;
+        let attempts: Vec<_> = plans.iter().map(|plan| attempt(session, offer, plan, timeouts.patience())).collect();
+        samples.all = stream::iter(attempts).buffered(width).filter_map(std::future::ready).collect().await;
+        // If all of a kind were slow, so is the server: one of them gets the whole timeout.
+        for list in List::ALL {
+            let slow_first = plans.iter().find(|plan| plan.list == list).filter(|_| samples.of(list).all(is_slow));
+            if let Some(plan) = slow_first
+                && session.check_pulse().await.is_ok()
+            {
+                samples.all.extend(attempt(session, offer, plan, timeouts.answer).await);
+            }
+        }
+        let slow: Vec<_> =
+            samples.all.iter().filter(|sample| is_slow(sample)).map(|sample| sample.name.as_str()).collect();
+        if let Some(first) = slow.first() {
+            let (first, seconds) = (crate::transcript::brief(&(*first).into()), timeouts.patience().as_secs_f64());
+            samples.notes.push(format!("Calls that took over {seconds} s, such as {first}, were not waited for; a longer --timeout waits longer."));
+        }
+        samples
+    }
+
+    pub fn all(&self) -> &[Sample] {
+        &self.all
+    }
+
+    pub fn of(&self, list: List) -> impl Iterator<Item = &Sample> {
+        self.all.iter().filter(move |sample| sample.list == list)
+    }
+
+    /// The samples of `list` that succeeded, the quick and quiet ones first.
+    pub fn working(&self, list: List) -> Vec<&Sample> {
+        let mut working: Vec<_> = self.of(list).filter(|sample| sample.exchange.success().is_some()).collect();
+        working.sort_by_key(|sample| (!sample.is_quick(), sample.exchange.frames.len() > 1));
+        working
+    }
+
+    fn plan(&mut self, session: &Session, offer: &Offer, examples: &BTreeMap<String, Value>) -> Vec<Plan> {
+        let mut tools = callable_tools(session, offer);
+        let callable = tools.len();
+        // Those with something to check come first.
+        tools.sort_by_key(|tool| (tool.bindings().is_empty(), tool.definition.get("outputSchema").is_none()));
+        let tools = self.spread(tools, SAMPLED_TOOLS, "callable tools");
+        let mut plans: Vec<_> =
+            tools.iter().flat_map(|tool| plan_calls(tool, examples.get(&tool.name).cloned())).collect();
+        let listed = offer.catalog.listing(List::Tools).keys().collect::<HashSet<_>>().len();
+        if callable < listed && offer.revision > mcpassay_protocol::Revision::OLDEST {
+            let closed = listed - callable;
+            self.notes.push(format!(
+                "{closed} of {listed} tools are not marked read-only and were not called; --allow-tool GLOB adds them."
+            ));
+        }
+        for list in [List::Prompts, List::Resources, List::Templates] {
+            let entries = self.spread(offer.catalog.listing(list).entries().collect(), SAMPLED_OTHERS, list.member());
+            plans.extend(entries.into_iter().filter_map(|entry| plan_entry(list, entry)));
+        }
+        plans
+    }
+
+    /// At most `limit` of `items`: the first half from the start, the rest evenly from what follows, the last included.
+    fn spread<T>(&mut self, items: Vec<T>, limit: usize, what: &str) -> Vec<T> {
+        let (total, head) = (items.len(), limit / 2);
+        if total <= limit {
+            return items;
+        }
+        self.notes
+            .push(format!("All definitions were checked, and a sample of {limit} of the {total} {what} was tried."));
+        let picks: HashSet<_> =
+            (1..=limit - head).map(|step| head - 1 + step * (total - head) / (limit - head)).collect();
+        items
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| *index < head || picks.contains(index))
+            .map(|(_, item)| item)
+            .collect()
+    }
+}
+
+/// The listed tools that the policy lets us call, in the server's order.
+pub fn callable_tools(session: &Session, offer: &Offer) -> Vec<Arc<Tool>> {
+    let mut seen = HashSet::new();
+    let names = offer.catalog.listing(List::Tools).keys().filter(|name| session.probe().policy.allows(name));
+    names.filter(|name| seen.insert(*name)).filter_map(|name| session.conversation().tool(name)).collect()
+}
+
+fn is_slow(sample: &Sample) -> bool {
+    matches!(sample.exchange.end, End::TimedOut(_)) && sample.exchange.response().is_none()
+}
+
+/// With the user's example, or else with the fewest and with all arguments.
+fn plan_calls(tool: &Tool, example: Option<Value>) -> Vec<Plan> {
+    let generated = || match Generator::new(tool.input_schema()) {
+        Ok(generator) => generator.minimal().into_iter().chain(generator.full()).filter(Value::is_object).collect(),
+        Err(_) => vec![json!({})],
+    };
+    let mut arguments: Vec<Value> = example.map_or_else(generated, |example| vec![example]);
+    arguments.dedup();
+    let plan = |arguments| Plan {
+        list: List::Tools,
+        name: tool.name.clone(),
+        params: json!({"name": tool.name, "arguments": arguments}),
+    };
+    arguments.into_iter().map(plan).collect()
+}
+
+fn plan_entry(list: List, entry: &Value) -> Option<Plan> {
+    let key = entry[list.key()].as_str()?;
+    let (name, params) = match list {
+        List::Prompts => (key.to_owned(), json!({"name": key, "arguments": generate::prompt_arguments(entry)})),
+        List::Templates => generate::template_uri(key).map(|uri| (uri.clone(), json!({"uri": uri})))?,
+        _ if entry["size"].as_u64().is_some_and(|size| size > MAX_RESOURCE_BYTES) => return None,
+        _ => (key.to_owned(), json!({"uri": key})),
+    };
+    Some(Plan { list, name, params })
+}
+
+async fn attempt(session: &Session, offer: &Offer, plan: &Plan, timeout: Duration) -> Option<Sample> {
+    let mut draft = session.request(method_of(plan.list), plan.params.clone()).timeout(timeout);
+    let token = format!("progress-{}", draft.message["id"]);
+    draft = draft.meta(meta::PROGRESS_TOKEN, token);
+    if offer.declares("/logging") && offer.revision.is_modern() {
+        draft = draft.meta(meta::LOG_LEVEL, "debug");
+    }
+    let started = Instant::now();
+    let exchange = session.send(draft).await.ok()?;
+    let Plan { list, name, params } = plan.clone();
+    Some(Sample { list, name, params, exchange, took: started.elapsed() })
+}

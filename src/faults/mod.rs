@@ -1,0 +1,57 @@
+//! Named layers around a sound peer. Faults prove that a check can fail; oddities prove that nothing legal is blamed.
+
+mod call;
+mod headers;
+mod http;
+mod jsonrpc;
+mod layer;
+mod oddities;
+mod over_http;
+mod over_stdio;
+mod streams;
+
+pub use call::{Call, Reply};
+pub use layer::Layer;
+
+/// A layer by name.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub name: &'static str,
+    /// What the peer does under it, in a line.
+    pub about: &'static str,
+    /// It is odd but legal, so it must fail no `must` or `should` check.
+    pub is_legal: bool,
+    pub layer: fn() -> Layer,
+}
+
+pub const fn fault(name: &'static str, about: &'static str, layer: fn() -> Layer) -> Fault {
+    Fault { name, about, is_legal: false, layer }
+}
+
+pub const fn oddity(name: &'static str, about: &'static str, layer: fn() -> Layer) -> Fault {
+    Fault { name, about, is_legal: true, layer }
+}
+
+#[rustfmt::skip]
+const TOPICS: &[&[Fault]] = &[
+    headers::FAULTS,
+    http::FAULTS,
+    streams::FAULTS,
+    jsonrpc::FAULTS,
+    oddities::FAULTS,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Fault> {
+    TOPICS.iter().copied().flatten()
+}
+
+/// The layers with these names, stacked.
+pub fn stack(names: &[String]) -> anyhow::Result<Layer> {
+    names.iter().try_fold(Layer::default(), |stack, name| match all().find(|fault| fault.name == name) {
+        Some(fault) => Ok(stack.and((fault.layer)())),
+        None => anyhow::bail!(
+            "there is no fault `{name}`{}; `mcpassay list --faults` names them",
+            crate::suggest::did_you_mean(name, all().map(|fault| fault.name))
+        ),
+    })
+}

@@ -1,0 +1,14 @@
+//! How much of a target's output the harness takes in. Past a limit, the finding names it.
+
+/// Everything that comes back for one request, in bytes.
+pub const EXCHANGE_BYTES: usize = 32 << 20;
+/// Messages and events that come back for one request.
+pub const EXCHANGE_MESSAGES: usize = 50_000;
+/// Pages of one list.
+pub const PAGES: usize = 10_000;
+/// Entries of one list.
+pub const LIST_ENTRIES: usize = 100_000;
+/// Redirects followed for one request.
+pub const REDIRECTS: usize = 5;
+/// Ids and other values that the rules remember for one connection.
+pub const REMEMBERED_VALUES: usize = 50_000;

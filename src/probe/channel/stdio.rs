@@ -1,0 +1,137 @@
+//! A server's standard input and output.
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use mcpassay_protocol::lines::LineDecoder;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    sync::Mutex,
+    task::JoinHandle,
+    time::timeout,
+};
+
+use super::{Outlet, switchboard::Switchboard};
+use crate::{
+    limits::EXCHANGE_BYTES,
+    target::{Child, Launched, Launcher},
+    transcript::{End, Frame},
+    verdict::{Outcome, Stop},
+};
+
+/// How long a server whose output has closed may take to exit, so that we can say how it did.
+const EXIT_PATIENCE: Duration = Duration::from_millis(500);
+/// The most that is pieced together from lines that are not messages.
+const SALVAGE_BYTES: usize = 1 << 20;
+
+pub struct Pipes {
+    stdin: Mutex<Option<Box<dyn AsyncWrite + Send + Unpin>>>,
+    child: Mutex<Option<Child>>,
+}
+
+pub(super) fn start(launcher: &Launcher, switchboard: Arc<Switchboard>) -> Outcome<(Outlet, JoinHandle<()>)> {
+    let Launched { child, stdin, stdout } = launcher.launch().map_err(|error| Stop::Blocked(error.to_string()))?;
+    let pipes = Arc::new(Pipes { stdin: Mutex::new(Some(stdin)), child: Mutex::new(Some(child)) });
+    let outlet = Outlet::Stdin(pipes.clone());
+    let reader = tokio::spawn(async move {
+        let end = match read_lines(stdout, &switchboard).await {
+            Some(limit) => limit,
+            None => {
+                End::Closed(pipes.ended(EXIT_PATIENCE).await.unwrap_or_else(|| "the server closed its stdout".into()))
+            }
+        };
+        switchboard.hang_up(end);
+    });
+    Ok((outlet, reader))
+}
+
+/// Delivers lines until the output ends, or one passes the limit.
+async fn read_lines(mut stdout: impl AsyncRead + Unpin, switchboard: &Switchboard) -> Option<End> {
+    let (mut decoder, mut salvage, mut chunk) =
+        (LineDecoder::new(EXCHANGE_BYTES), Salvage::default(), vec![0; 1 << 16]);
+    while let Ok(length @ 1..) = stdout.read(&mut chunk).await {
+        decoder.push(&chunk[..length]);
+        while let Some(line) = decoder.next_line().transpose() {
+            let Ok(line) = line else { return Some(End::Limit(format!("{} MiB in one line", EXCHANGE_BYTES >> 20))) };
+            let frame = Frame::parse(line);
+            let salvaged = salvage.push(&frame);
+            for frame in [frame].into_iter().chain(salvaged) {
+                switchboard.deliver(frame);
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+    }
+    let rest = decoder.finish();
+    if !rest.trim_ascii().is_empty() {
+        switchboard.deliver(Frame::parse(rest));
+    }
+    None
+}
+
+/// Finds a message that was printed over several lines, or after other text. The lines are a finding of their own;
+/// with the message recovered, the cases that wait for it need not time out as well.
+#[derive(Default)]
+struct Salvage(Vec<u8>);
+
+impl Salvage {
+    fn push(&mut self, line: &Frame) -> Option<Frame> {
+        let is_message = line.messages().first().is_some_and(|message| message.get("jsonrpc").is_some());
+        let bytes = line.bytes.trim_ascii_end();
+        if is_message || bytes == b"{" || self.0.len() > SALVAGE_BYTES {
+            self.0.clear();
+        }
+        let is_first = self.0.is_empty();
+        let start = if is_first { bytes.iter().position(|byte| *byte == b'{').filter(|_| !is_message)? } else { 0 };
+        self.0.extend(bytes[start..].iter().chain(b"\n"));
+        if !(bytes == b"}" || (is_first && bytes != b"{")) {
+            return None;
+        }
+        let frame = Frame::parse(Bytes::from(std::mem::take(&mut self.0)));
+        frame.messages().first()?.get("jsonrpc")?;
+        Some(frame)
+    }
+}
+
+impl Pipes {
+    /// Writes one line. Gives `Open` unless the server has stopped reading.
+    pub async fn write(&self, line: &[u8], patience: Duration) -> End {
+        let writing = async {
+            if let Some(stdin) = self.stdin.lock().await.as_mut() {
+                // If the pipe is broken, the reader says why.
+                let _ = stdin.write_all(&[line, b"\n"].concat()).await;
+            }
+        };
+        timeout(patience, writing).await.map_or(End::TimedOut(patience), |()| End::Open)
+    }
+
+    pub async fn close(&self, patience: Duration) -> bool {
+        self.stdin.lock().await.take();
+        self.ended(patience).await.is_some()
+    }
+
+    async fn ended(&self, patience: Duration) -> Option<String> {
+        timeout(patience, async { Some(self.child.lock().await.as_mut()?.ended().await) }).await.ok()?
+    }
+
+    pub async fn stop(&self) {
+        if let Ok(mut stdin) = self.stdin.try_lock() {
+            stdin.take();
+        }
+        if let Some(child) = self.child.lock().await.take() {
+            child.stop().await;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn messages_are_recovered_from_stray_text_and_indentation() {
+        let output = "ready {\"jsonrpc\":1}\nlog {x}\n{\n  \"jsonrpc\": 2,\n  \"a\": {\n  }\n}\n{\"jsonrpc\":3}";
+        let mut salvage = Salvage::default();
+        let found = output.lines().filter_map(|line| salvage.push(&Frame::parse(line.into())));
+        assert_eq!(found.map(|frame| frame.json.unwrap()["jsonrpc"].clone()).collect::<Vec<_>>(), [1, 2]);
+    }
+}

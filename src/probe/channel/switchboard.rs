@@ -1,0 +1,122 @@
+//! Hands each frame of a shared stream to the exchange that waits for it.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use crate::{
+    limits::{EXCHANGE_BYTES, EXCHANGE_MESSAGES},
+    probe::{
+        Session,
+        session::{WeakSession, lock},
+    },
+    transcript::{
+        End, Exchange, Frame,
+        router::{Route, Router, Ticket},
+    },
+};
+
+pub struct Switchboard {
+    session: WeakSession,
+    lines: Mutex<Lines>,
+}
+
+#[derive(Default)]
+struct Lines {
+    router: Router,
+    waiting: HashMap<Ticket, Line>,
+    has_answered: bool,
+    hung_up: Option<End>,
+}
+
+struct Line {
+    sender: UnboundedSender<Result<Frame, End>>,
+    bytes: usize,
+    frames: usize,
+}
+
+/// The frames of one exchange, then its end. Dropping it abandons the exchange.
+pub struct Mailbox {
+    receiver: UnboundedReceiver<Result<Frame, End>>,
+    switchboard: Arc<Switchboard>,
+    ticket: Ticket,
+}
+
+impl Switchboard {
+    pub fn new(session: &Session) -> Self {
+        Self { session: session.downgrade(), lines: Mutex::default() }
+    }
+
+    pub fn has_answered(&self) -> bool {
+        lock(&self.lines).has_answered
+    }
+
+    pub fn open(self: &Arc<Self>, sent: &Frame) -> Mailbox {
+        let (sender, receiver) = unbounded_channel();
+        let mut lines = lock(&self.lines);
+        let ticket = lines.router.open(sent);
+        match lines.hung_up.clone() {
+            Some(end) => drop(sender.send(Err(end))),
+            None => drop(lines.waiting.insert(ticket, Line { sender, bytes: 0, frames: 0 })),
+        }
+        Mailbox { receiver, switchboard: self.clone(), ticket }
+    }
+
+    pub fn deliver(&self, mut frame: Frame) {
+        let Some(session) = self.session.upgrade() else { return };
+        session.receive(&frame);
+        let mut lines = lock(&self.lines);
+        match lines.router.route(&mut frame) {
+            Route::To { ticket, last } => lines.put(ticket, frame, last),
+            Route::Late => {}
+            Route::Unsolicited => {
+                drop(lines);
+                session.record(Exchange::unsolicited(session.transport(), frame));
+            }
+        }
+    }
+
+    /// The stream has ended, and with it every exchange, open or yet to come.
+    pub fn hang_up(&self, end: End) {
+        let mut lines = lock(&self.lines);
+        for (_, line) in lines.waiting.drain() {
+            let _ = line.sender.send(Err(end.clone()));
+        }
+        lines.hung_up.get_or_insert(end);
+    }
+}
+
+impl Lines {
+    fn put(&mut self, ticket: Ticket, frame: Frame, last: bool) {
+        self.has_answered |= last;
+        let Some(line) = self.waiting.get_mut(&ticket) else { return };
+        (line.bytes, line.frames) = (line.bytes + frame.bytes.len(), line.frames + 1);
+        let _ = line.sender.send(Ok(frame));
+        let end = if last {
+            End::Complete
+        } else if line.bytes > EXCHANGE_BYTES || line.frames > EXCHANGE_MESSAGES {
+            End::Limit(format!("{} MiB or {EXCHANGE_MESSAGES} messages in answer to one request", EXCHANGE_BYTES >> 20))
+        } else {
+            return;
+        };
+        let _ = line.sender.send(Err(end));
+        self.waiting.remove(&ticket);
+    }
+}
+
+impl Mailbox {
+    pub async fn next(&mut self) -> Result<Frame, End> {
+        self.receiver.recv().await.unwrap_or(Err(End::Complete))
+    }
+}
+
+impl Drop for Mailbox {
+    fn drop(&mut self) {
+        let mut lines = lock(&self.switchboard.lines);
+        lines.waiting.remove(&self.ticket);
+        lines.router.abandon(self.ticket);
+    }
+}

@@ -1,0 +1,58 @@
+//! What must always hold. Server runs, client runs, fuzzing, replay and `watch` all apply the same rules.
+//!
+//! A rule sees one exchange, whatever was sent in it: it must not blame a peer for our own malformed input.
+
+mod headers;
+mod http;
+mod jsonrpc;
+mod ruling;
+mod seen;
+mod streams;
+
+use mcpassay_protocol::Revisions;
+pub use ruling::{Breach, Rule, Ruling, broken, each, holds, require};
+pub use seen::{Inspected, Seen};
+
+use crate::{
+    catalogue::Check,
+    results::Side,
+    transcript::{Conversation, Exchange},
+};
+
+/// Each topic's rules, by the id of their check.
+#[rustfmt::skip]
+const TOPICS: &[&[(&str, Rule)]] = &[
+    headers::RULES,
+    http::RULES,
+    jsonrpc::RULES,
+    streams::RULES,
+];
+
+pub fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {
+    TOPICS.iter().copied().flatten()
+}
+
+pub fn find(id: &str) -> Option<Rule> {
+    all().find(|(name, _)| *name == id).map(|(_, rule)| *rule)
+}
+
+/// The rules among some checks.
+#[derive(Clone, Debug)]
+pub struct Rulebook(Vec<(&'static Check, Rule)>);
+
+impl Rulebook {
+    pub fn of(checks: impl IntoIterator<Item = &'static Check>) -> Self {
+        Self(checks.into_iter().filter_map(|check| Some((check, find(&check.id)?))).collect())
+    }
+
+    /// The ruling of each rule that has something to say about `exchange`.
+    pub fn apply(&self, exchange: &Exchange, conversation: &Conversation) -> Vec<(&'static Check, Result<(), Breach>)> {
+        let seen = Seen::new(exchange, conversation);
+        let applies = |check: &Check| {
+            let is_fair = seen.is_on_revision || check.revisions == Revisions::ALL || check.side() == Side::Client;
+            check.revisions.contains(seen.revision) && check.runs_on(exchange.transport) && is_fair
+        };
+        let applicable = self.0.iter().filter(|(check, _)| applies(check));
+        applicable.filter_map(|(check, rule)| Some((*check, rule(&seen)?))).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! One revision's part of a run: its shared session, and what to do when that is lost.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::{
+    catalogue::Check,
+    discover::{Offer, Samples},
+    probe::{Session, full_capabilities},
+    results::Transport,
+    transcript::Exchange,
+    verdict::Outcome,
+};
+
+pub struct Lane {
+    pub offer: Arc<Offer>,
+    pub cases: Vec<&'static Check>,
+    pub samples: OnceLock<Arc<Samples>>,
+    session: Mutex<Session>,
+    renewing: tokio::sync::Mutex<()>,
+}
+
+/// Each but the first holds the exchange that went unanswered.
+pub enum Health {
+    Up,
+    /// The session was lost, and a new one works.
+    Renewed(Arc<Exchange>),
+    Down(Arc<Exchange>),
+}
+
+impl Lane {
+    pub fn new(offer: Offer, session: Session) -> Self {
+        let (samples, renewing) = Default::default();
+        Self { offer: Arc::new(offer), cases: Vec::new(), samples, session: Mutex::new(session), renewing }
+    }
+
+    pub fn session(&self) -> Session {
+        self.session.lock().expect("no holder of the session panics").clone()
+    }
+
+    /// Finds out whether the server is up, after something went wrong on the session `used`.
+    pub async fn examine(&self, used: &Session) -> Health {
+        let Err(unanswered) = used.check_pulse().await else { return Health::Up };
+        let is_connection_all = used.transport() == Transport::Stdio || used.revision().is_modern();
+        if !is_connection_all && self.renew(used).await.is_ok() && self.session().check_pulse().await.is_ok() {
+            return Health::Renewed(unanswered);
+        }
+        Health::Down(unanswered)
+    }
+
+    /// Replaces the session `lost`, unless another case already has. On stdio that starts the server again.
+    pub async fn renew(&self, lost: &Session) -> Outcome {
+        let _turn = self.renewing.lock().await;
+        if !self.session().is_same(lost) {
+            return Ok(());
+        }
+        lost.abandon().await;
+        let session = lost.sibling(full_capabilities(lost.revision())).await?;
+        *self.session.lock().expect("no holder of the session panics") = session.clone();
+        session.handshake().await?;
+        session.listen();
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Runs the cases of some lanes, and finds out which one it was when the server goes down.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use futures_util::{StreamExt, future::join_all, stream};
+use tokio::time::{Duration, Instant};
+
+use super::{
+    Run,
+    lane::{Health, Lane},
+};
+use crate::{
+    cases::{self, Context},
+    catalogue::{self, Check},
+    discover::Samples,
+    report::progress::Progress,
+    results::Transport,
+    transcript::{End, Exchange},
+    verdict::{Stop, blocked},
+};
+
+/// The check that fails when the server goes down and no single case can be blamed.
+pub const STAYS_UP: &str = "jsonrpc/stays-up";
+/// What starting the server again may cost in all. A crash counts 1, and a hang, which wastes timeouts, 4.
+const RESTART_BUDGET: usize = 12;
+/// Closer than this, disruptive cases run one at a time: it costs little, and shows which one killed the server.
+const NEARBY: Duration = Duration::from_millis(25);
+
+pub struct Schedule<'a> {
+    pub run: &'a Run,
+    pub lanes: &'a [Lane],
+    pub progress: &'a Progress,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    lane: &'a Lane,
+    check: &'static Check,
+}
+
+enum Attempt<'a> {
+    Done,
+    /// The server was already down.
+    Deferred(Job<'a>),
+    /// The server was down afterwards.
+    Suspect(Suspect<'a>),
+}
+
+struct Suspect<'a> {
+    job: Job<'a>,
+    /// The case's first exchange without an answer, or else its last.
+    trigger: Arc<Exchange>,
+    unanswered: Arc<Exchange>,
+}
+
+/// What is left of the restart budget; none once the server is given up for dead.
+type Lives = Option<usize>;
+
+impl<'a> Schedule<'a> {
+    /// Runs all cases, `width` at a time, and closes the sessions.
+    pub async fn complete(self, width: usize) {
+        let jobs = self.lanes.iter().flat_map(|lane| lane.cases.iter().map(move |check| Job { lane, check }));
+        let (disruptive, ordinary): (Vec<_>, Vec<_>) = jobs.partition(|job| job.check.disruptive);
+        let mut lives = Some(RESTART_BUDGET);
+        self.take_samples(&mut lives).await;
+        self.work_through(ordinary, width, &mut lives).await;
+        let is_serial = width == 1 || disruptive.is_empty() || lives.is_none() || self.is_nearby().await;
+        self.work_through(disruptive, if is_serial { 1 } else { width }, &mut lives).await;
+        for lane in self.lanes {
+            let verdict = lives.map_or_else(|| blocked("the server went down"), |_| Ok(()));
+            self.run.tally.unless_seen(stays_up(), lane.offer.revision, &verdict);
+        }
+        let sessions: Vec<_> = self.lanes.iter().map(Lane::session).collect();
+        match lives {
+            Some(_) => drop(join_all(sessions.iter().map(|session| session.close())).await),
+            None => drop(join_all(sessions.iter().map(|session| session.abandon())).await),
+        }
+    }
+
+    async fn take_samples(&self, lives: &mut Lives) {
+        let downs = join_all(self.lanes.iter().map(|lane| self.sample(lane))).await;
+        let downs: Vec<_> = downs.into_iter().flatten().collect();
+        if let Some(first) = downs.first() {
+            let message = format!(
+                "the server went down on valid requests: {} got {}",
+                first.trigger.subject(),
+                first.trigger.outcome()
+            );
+            self.run.tally.record(
+                stays_up(),
+                first.job.lane.offer.revision,
+                &Err(Stop::Fail(message, first.trigger.clone())),
+                &[],
+            );
+            self.revive(&first.unanswered, lives).await;
+        }
+    }
+
+    async fn sample(&self, lane: &'a Lane) -> Option<Suspect<'a>> {
+        if !lane.session().is_closed() {
+            lane.session().listen();
+        } else if lane.renew(&lane.session()).await.is_err() {
+            self.run.cut_short(format!("the server could not be reached again for {}", lane.offer.revision));
+        }
+        let (session, settings) = (lane.session(), &self.run.settings);
+        let samples = Samples::take(&session, &lane.offer, &settings.examples, settings.jobs).await;
+        self.run.note(lane.offer.revision, &samples.notes);
+        let samples = lane.samples.get_or_init(|| Arc::new(samples));
+        let pages = lane.offer.catalog.listings().iter().flat_map(|listing| &listing.pages);
+        let trigger =
+            pages.chain(samples.all().iter().map(|sample| &sample.exchange)).find(|exchange| exchange.is_troubled())?;
+        let Health::Down(unanswered) = lane.examine(&session).await else { return None };
+        let suspect = Suspect { job: Job { lane, check: stays_up() }, trigger: trigger.clone(), unanswered };
+        // A stdio server that handles one request at a time is only busy with a slow tool. Start it again, without blame.
+        let is_busy = matches!(suspect.unanswered.end, End::TimedOut(_)) && session.transport() == Transport::Stdio;
+        if is_busy && lane.renew(&session).await.is_ok() { None } else { Some(suspect) }
+    }
+
+    async fn work_through(&self, mut jobs: Vec<Job<'a>>, width: usize, lives: &mut Lives) {
+        while !jobs.is_empty() && lives.is_some() {
+            let is_down = AtomicBool::new(false);
+            let attempts: Vec<_> =
+                std::mem::take(&mut jobs).into_iter().map(|job| self.attempt(job, &is_down)).collect();
+            let mut suspects = Vec::new();
+            for attempt in stream::iter(attempts).buffer_unordered(width).collect::<Vec<_>>().await {
+                match attempt {
+                    Attempt::Done => {}
+                    Attempt::Deferred(job) => jobs.push(job),
+                    Attempt::Suspect(suspect) => suspects.push(suspect),
+                }
+            }
+            let Some(unanswered) = suspects.first().map(|suspect| suspect.unanswered.clone()) else { continue };
+            self.revive(&unanswered, lives).await;
+            match suspects.as_slice() {
+                [only] => self.convict(only),
+                _ if lives.is_some() => {
+                    let alone = suspects.iter().map(|suspect| suspect.job).collect();
+                    Box::pin(self.work_through(alone, 1, lives)).await;
+                }
+                _ => {
+                    self.accuse_all(&suspects);
+                    jobs.extend(suspects.iter().map(|suspect| suspect.job));
+                }
+            }
+        }
+        for Job { lane, check } in jobs {
+            self.run.tally.record(check, lane.offer.revision, &blocked("the server went down earlier in the run"), &[]);
+        }
+    }
+
+    async fn attempt(&self, job: Job<'a>, is_down: &AtomicBool) -> Attempt<'a> {
+        let Job { lane, check } = job;
+        let mut may_repeat = true;
+        loop {
+            if is_down.load(Ordering::Relaxed) {
+                return Attempt::Deferred(job);
+            }
+            let (session, samples) = (lane.session(), lane.samples.get().cloned().unwrap_or_default());
+            let context = Context::new(&check.id, &session, lane.offer.clone(), samples, self.run.settings.clone());
+            let outcome = cases::run(check, &context).await;
+            let (history, opened_sessions) = context.finish().await;
+            let troubled = history.iter().find(|exchange| exchange.is_troubled());
+            let is_in_doubt = check.disruptive
+                || troubled.is_some()
+                || matches!(outcome, Err(Stop::Fail(..)))
+                || (opened_sessions && session.transport() == Transport::Sse);
+            let health = if is_in_doubt && !history.is_empty() { lane.examine(&session).await } else { Health::Up };
+            let suspect = |unanswered: Arc<Exchange>| {
+                let provoking =
+                    history.iter().rfind(|exchange| !matches!(exchange.method(), Some("ping" | "server/discover")));
+                Suspect {
+                    job,
+                    trigger: troubled.or(provoking).or(history.first()).unwrap_or(&unanswered).clone(),
+                    unanswered,
+                }
+            };
+            match health {
+                Health::Down(unanswered) => {
+                    is_down.store(true, Ordering::Relaxed);
+                    return Attempt::Suspect(suspect(unanswered));
+                }
+                // A server may end a session at any time, and may allow only one. It may not leave one hanging.
+                Health::Renewed(unanswered)
+                    if check.disruptive && unanswered.is_troubled() && !opened_sessions && !may_repeat =>
+                {
+                    self.convict(&suspect(unanswered));
+                    return Attempt::Done;
+                }
+                Health::Renewed(_) if may_repeat && (outcome.is_err() || check.disruptive) => may_repeat = false,
+                _ => {
+                    self.run.tally.record(check, lane.offer.revision, &outcome, &history);
+                    self.progress.advance(matches!(outcome, Err(Stop::Fail(..))));
+                    return Attempt::Done;
+                }
+            }
+        }
+    }
+
+    /// Whatever the case's own level, a valid request then went unanswered, which is a `must`.
+    fn convict(&self, Suspect { job, trigger, unanswered }: &Suspect) {
+        let message = format!(
+            "the server stopped serving after {}: the next {} got {}",
+            trigger.subject(),
+            unanswered.subject(),
+            unanswered.outcome()
+        );
+        self.run.tally.record_death(job.check, stays_up(), job.lane.offer.revision, message, trigger);
+        self.progress.advance(true);
+    }
+
+    fn accuse_all(&self, suspects: &[Suspect]) {
+        let mut ids: Vec<_> = suspects.iter().map(|suspect| suspect.job.check.id.as_str()).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let message = format!("the server went down while these ran: {}; --jobs 1 shows which it was", ids.join(", "));
+        let failure = Err(Stop::Fail(message, suspects[0].trigger.clone()));
+        self.run.tally.record(stays_up(), suspects[0].job.lane.offer.revision, &failure, &[]);
+    }
+
+    /// Starts the server again if it is ours and the budget allows; otherwise gives it up.
+    async fn revive(&self, unanswered: &Exchange, lives: &mut Lives) {
+        let cost = if matches!(unanswered.end, End::TimedOut(_)) { 4 } else { 1 };
+        let target = self.run.target();
+        *lives =
+            lives.and_then(|left| left.checked_sub(cost)).filter(|_| target.is_hosted() || target.remote().is_none());
+        let restart = async {
+            target.start(self.run.probe.timeouts.startup).await.ok()?;
+            let sessions: Vec<_> = self.lanes.iter().map(Lane::session).collect();
+            let renewals = join_all(self.lanes.iter().zip(&sessions).map(|(lane, lost)| lane.renew(lost))).await;
+            renewals.iter().any(Result::is_ok).then_some(())
+        };
+        if lives.is_none() || restart.await.is_none() {
+            *lives = None;
+            self.run.cut_short(format!("the server went down: {} got {}", unanswered.subject(), unanswered.outcome()));
+        }
+    }
+
+    async fn is_nearby(&self) -> bool {
+        let (session, started) = (self.lanes[0].session(), Instant::now());
+        session.check_pulse().await.is_ok() && started.elapsed() < NEARBY
+    }
+}
+
+fn stays_up() -> &'static Check {
+    catalogue::find(STAYS_UP).expect("the catalogue has this check")
+}

@@ -1,0 +1,114 @@
+//! Every server check passes on the reference and fails under each of its faults, and nothing legal is blamed.
+//!
+//! `PROVE=headers,tools/list` narrows the checks, and the oddities, to those whose names start so.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use mcpassay::{
+    catalogue::{self, Check},
+    faults,
+    probe::Timeouts,
+    reference,
+    results::{CheckResult, Level, Status, Transport},
+    run::{Run, Settings},
+};
+use mcpassay_protocol::Revision;
+
+const TRANSPORTS: [Transport; 3] = [Transport::Http, Transport::Stdio, Transport::Sse];
+
+fn is_chosen(name: &str) -> bool {
+    std::env::var("PROVE").map_or(true, |prefixes| prefixes.split(',').any(|prefix| name.starts_with(prefix)))
+}
+
+fn chosen_checks() -> Vec<&'static Check> {
+    reference::settings().checks.into_iter().filter(|check| is_chosen(&check.id)).collect()
+}
+
+async fn judge(layers: &[String], transport: Transport, settings: Settings) -> Vec<CheckResult> {
+    let target = reference::target(layers, transport).await.unwrap();
+    Run::judge(target, settings).await.1
+}
+
+fn settings_for(checks: Vec<&'static Check>) -> Settings {
+    Settings {
+        checks: catalogue::with_provokers(checks),
+        timeouts: Timeouts::new(Duration::from_secs(30)),
+        ..reference::settings()
+    }
+}
+
+fn describe(result: &CheckResult) -> String {
+    format!("{} at {} is {}: {}", result.id, result.revision, result.status, result.message)
+}
+
+/// Runs the trials a few at a time, and fails with all that they complain of.
+async fn assert_no_complaints(trials: impl IntoIterator<Item = impl Future<Output = Vec<String>> + Send + 'static>) {
+    let running = stream::iter(trials).map(tokio::spawn).buffer_unordered(4);
+    let mut complaints: Vec<_> = running.flat_map(|joined| stream::iter(joined.unwrap())).collect().await;
+    complaints.sort();
+    assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_check_passes_on_the_reference() {
+    let mut setups: Vec<_> = chosen_checks().iter().map(|check| &check.reference).collect();
+    setups.sort();
+    setups.dedup();
+    assert_no_complaints(setups.into_iter().map(|layers| async move {
+        let checks: Vec<_> = chosen_checks().into_iter().filter(|check| check.reference == *layers).collect();
+        let mut results = Vec::new();
+        for transport in TRANSPORTS {
+            if checks.iter().any(|check| check.runs_on(transport)) {
+                let judged = judge(layers, transport, settings_for(checks.clone())).await;
+                results.extend(judged.into_iter().map(|result| (transport, result)));
+            }
+        }
+        let passes =
+            |check: &Check| results.iter().any(|(_, result)| result.id == check.id && result.status == Status::Pass);
+        let unproven: Vec<_> = checks.iter().filter(|check| !passes(check)).map(|check| &check.id).collect();
+        let wrong = results.iter().filter(|(_, result)| {
+            matches!(result.status, Status::Fail | Status::Blocked) || unproven.contains(&&result.id)
+        });
+        let wrong = wrong.map(|(transport, result)| format!("{} over {transport}", describe(result)));
+        wrong.chain(unproven.iter().map(|id| format!("{id} never passes"))).collect()
+    }))
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_check_fails_under_each_of_its_faults() {
+    let pairs = chosen_checks().into_iter().flat_map(|check| check.faults.iter().map(move |fault| (check, fault)));
+    assert_no_complaints(pairs.map(|(check, fault)| async move {
+        let layers = [check.reference.as_slice(), std::slice::from_ref(fault)].concat();
+        let transport = check.transports.first().copied().unwrap_or(Transport::Http);
+        let mut seen = Vec::new();
+        // The newest revision nearly always shows it, and costs a fifth.
+        for revisions in [vec![check.revisions.last], Revision::ALL.into()] {
+            let settings =
+                Settings { revisions, timeouts: Timeouts::new(Duration::from_secs(3)), ..settings_for(vec![check]) };
+            seen = judge(&layers, transport, settings).await;
+            seen.retain(|result| result.id == check.id);
+            if seen.iter().any(|result| result.status == Status::Fail) {
+                return Vec::new();
+            }
+        }
+        vec![format!("{} does not fail under {fault}: {:?}", check.id, seen.last().map(describe))]
+    }))
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn legal_oddities_fail_nothing() {
+    let oddities = faults::all().filter(|fault| fault.is_legal && is_chosen(fault.name));
+    let runs =
+        oddities.flat_map(|oddity| [Transport::Http, Transport::Stdio].map(|transport| (oddity.name, transport)));
+    assert_no_complaints(runs.map(|(name, transport)| async move {
+        let results = judge(&[name.to_owned()], transport, settings_for(reference::settings().checks)).await;
+        let blamed = results.iter().filter(|result| result.status == Status::Fail && result.level != Level::Advice);
+        let idle =
+            (!results.iter().any(|result| result.status == Status::Pass)).then(|| "nothing was judged".to_owned());
+        blamed.map(describe).chain(idle).map(|complaint| format!("{name} over {transport}: {complaint}")).collect()
+    }))
+    .await;
+}

@@ -1,0 +1,12 @@
+//! `mcpassay server` as a user runs it.
+
+mod bad_input;
+mod configuration;
+mod reaching;
+mod safety;
+#[path = "../support/mod.rs"]
+mod support;
+mod verdicts;
+
+/// One quick case, for tests about something else.
+const ONE_CHECK: &str = "--only jsonrpc/unknown-method";
