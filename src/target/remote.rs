@@ -1,0 +1,175 @@
+//! A server behind a URL: its credentials, its redirects and its pace.
+
+use std::{
+    io,
+    sync::{Mutex, RwLock},
+    time::Duration,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
+use mcpassay_protocol::http::{Handler, Request, Response, header as header_text};
+use tokio::time::{Instant, sleep_until};
+use url::Url;
+
+use crate::{limits, secrets};
+
+/// All the waiting that one run grants a server that says it is busy.
+const THROTTLE_BUDGET: Duration = Duration::from_secs(120);
+/// The pause after a 429 that names none.
+const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
+
+/// A request extension: leave the user's credentials out.
+#[derive(Clone, Copy, Debug)]
+pub struct Anonymous;
+
+#[derive(Debug)]
+pub struct Remote {
+    url: Url,
+    network: Handler,
+    headers: RwLock<HeaderMap>,
+    /// Where the endpoint has redirected us, so that later requests skip the detour.
+    moved_to: RwLock<Option<Url>>,
+    pace: Mutex<Pace>,
+}
+
+#[derive(Debug)]
+struct Pace {
+    next: Instant,
+    interval: Duration,
+    waited: Duration,
+}
+
+impl Remote {
+    /// `headers` go with every request to the origin of `url`, and nowhere else.
+    pub fn new(mut url: Url, mut headers: HeaderMap, network: Handler, rate: Option<u32>) -> Self {
+        secrets::add_from_url(&url);
+        headers.extend(take_user_information(&mut url).map(|basic| (header::AUTHORIZATION, basic)));
+        url.set_fragment(None);
+        let interval = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
+        let pace = Mutex::new(Pace { next: Instant::now(), interval, waited: Duration::ZERO });
+        let remote = Self { url, network, headers: RwLock::default(), moved_to: RwLock::default(), pace };
+        for (name, value) in &headers {
+            remote.set_header(name.clone(), value.clone());
+        }
+        remote
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// Adds or replaces a header of every later request.
+    pub fn set_header(&self, name: HeaderName, value: HeaderValue) {
+        secrets::add_named(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+        self.headers.write().expect("no holder of the headers panics").insert(name, value);
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        self.headers.read().expect("no holder of the headers panics").keys().any(is_credential)
+    }
+
+    /// An empty request.
+    pub fn request(&self, verb: Method, url: &Url) -> io::Result<Request> {
+        http::Request::builder().method(verb).uri(url.as_str()).body(Bytes::new()).map_err(io::Error::other)
+    }
+
+    /// Sends a request to the target's origin, following 307 and 308 within it.
+    pub async fn send(&self, mut request: Request) -> io::Result<Response> {
+        let asked = Url::parse(&request.uri().to_string()).map_err(io::Error::other)?;
+        if asked.origin() != self.url.origin() {
+            return Err(io::Error::other("the harness sends requests to the target's origin only"));
+        }
+        self.add_headers(&mut request);
+        let moved_to = self.moved_to.read().expect("no holder of the URL panics").clone();
+        let mut url = moved_to.filter(|_| asked == self.url).unwrap_or_else(|| asked.clone());
+        for hops in 0..=limits::REDIRECTS {
+            *request.uri_mut() = url.as_str().parse().map_err(io::Error::other)?;
+            let response = self.network.call(request.clone()).await?;
+            let location = header_text(response.headers(), "location").and_then(|location| url.join(location).ok());
+            match location.filter(|to| matches!(response.status().as_u16(), 307 | 308) && to.origin() == url.origin()) {
+                Some(to) => url = to,
+                None => {
+                    if hops > 0 && asked == self.url && request.method() == Method::POST {
+                        *self.moved_to.write().expect("no holder of the URL panics") = Some(url);
+                    }
+                    return Ok(response);
+                }
+            }
+        }
+        Err(io::Error::other(format!("more than the limit of {} redirects", limits::REDIRECTS)))
+    }
+
+    /// Waits until `--rate`, and any pause that the server asked for, allow one more request.
+    pub async fn wait_for_turn(&self) {
+        let now = Instant::now();
+        let turn = {
+            let mut pace = self.pace.lock().expect("no holder of the pace panics");
+            let turn = pace.next.max(now);
+            pace.next = turn + pace.interval;
+            turn
+        };
+        if turn > now {
+            sleep_until(turn).await;
+        }
+    }
+
+    /// The pause that `response` asks for, if it says that the server is busy.
+    pub fn pause_asked(response: &Response) -> Option<Duration> {
+        let asked = header_text(response.headers(), "retry-after").and_then(parse_retry_after);
+        match response.status().as_u16() {
+            429 => Some(asked.unwrap_or(DEFAULT_PAUSE)),
+            503 => asked,
+            _ => None,
+        }
+    }
+
+    /// Holds all requests back for `pause`. False once the run has waited as long as it will.
+    pub fn hold_back(&self, pause: Duration) -> bool {
+        let mut pace = self.pace.lock().expect("no holder of the pace panics");
+        let now = Instant::now();
+        let until = now + pause.clamp(Duration::from_millis(50), 2 * THROTTLE_BUDGET);
+        let added = until.saturating_duration_since(pace.next.max(now));
+        if pace.waited + added > THROTTLE_BUDGET {
+            return false;
+        }
+        pace.waited += added;
+        pace.next = pace.next.max(until);
+        true
+    }
+
+    fn add_headers(&self, request: &mut Request) {
+        let is_anonymous = request.extensions().get::<Anonymous>().is_some();
+        let ours = request.headers_mut();
+        for (name, value) in self.headers.read().expect("no holder of the headers panics").iter() {
+            if !(is_anonymous && is_credential(name)) {
+                ours.entry(name).or_insert_with(|| value.clone());
+            }
+        }
+        ours.entry(header::ACCEPT_ENCODING).or_insert(HeaderValue::from_static("identity"));
+        ours.entry(header::USER_AGENT)
+            .or_insert(HeaderValue::from_static(concat!("mcpassay/", env!("CARGO_PKG_VERSION"))));
+    }
+}
+
+fn is_credential(name: &HeaderName) -> bool {
+    secrets::is_sensitive_name(name.as_str())
+}
+
+/// Takes `user:password@` out of `url`, as the value of an `Authorization` header.
+fn take_user_information(url: &mut Url) -> Option<HeaderValue> {
+    let pair = Some(format!("{}:{}", url.username(), url.password().unwrap_or_default())).filter(|pair| pair != ":")?;
+    url.set_username("").and(url.set_password(None)).ok()?;
+    let pair: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
+    format!("Basic {}", BASE64_STANDARD.encode(pair)).try_into().ok()
+}
+
+/// Seconds, or a date.
+fn parse_retry_after(value: &str) -> Option<Duration> {
+    if let Ok(seconds) = value.trim().parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
+    Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+}
