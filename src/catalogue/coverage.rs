@@ -1,9 +1,10 @@
 //! Which requirements the checks account for.
 
+use mcpassay_protocol::Revision;
 use serde::Serialize;
 
 use super::ledger::{self, Requirement};
-use crate::results::{Level, Side};
+use crate::results::{self, Command, Level, Report, Side};
 
 #[derive(Debug, Serialize)]
 pub struct Coverage {
@@ -27,6 +28,24 @@ pub struct Total {
     /// Those that the wire can show.
     pub visible: usize,
     pub checked: usize,
+}
+
+/// The ledger's totals for each revision that a run judged, on the sides that it judged.
+pub fn by_revision(report: &Report) -> Vec<results::Coverage> {
+    let is_judged = |side| {
+        report.command == Command::Watch || report.results.iter().any(|result| super::side_of(&result.id) == side)
+    };
+    let sides: Vec<_> = [Side::Server, Side::Client].into_iter().filter(|side| is_judged(*side)).collect();
+    let ledger = ledger::requirements().iter().filter(|requirement| sides.contains(&requirement.side()));
+    let entries: Vec<_> = ledger.map(Entry::of).collect();
+    let total = |revision| {
+        let current = entries.iter().filter(|entry| entry.requirement.revisions.contains(revision));
+        let checked = current.clone().filter(|entry| !entry.checks.is_empty()).count();
+        results::Coverage { revision, requirements: current.count() as u32, checked: checked as u32 }
+    };
+    let judged =
+        Revision::ALL.into_iter().filter(|revision| report.results.iter().any(|result| result.revision == *revision));
+    judged.map(total).collect()
 }
 
 impl Coverage {

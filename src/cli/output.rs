@@ -11,6 +11,7 @@ use anyhow::{Context, ensure};
 use super::Exit;
 use crate::{
     baseline::{Baseline, CheckIds},
+    catalogue::{self, coverage},
     report::{
         Detail, Format,
         store::Staged,
@@ -96,6 +97,9 @@ impl Output {
         report.redact();
         report.sort();
         report.fail_on = self.args.fail_on.unwrap_or(report.fail_on);
+        if report.coverage.is_empty() {
+            report.coverage = coverage::by_revision(&report);
+        }
         // Each is tried even if another fails, so that a long run is not lost to a full disk or a closed pipe.
         let saved = self.apply_baseline(&mut report);
         let written = self.args.out.as_deref().map_or(Ok(()), |folder| write_files(&report, folder));
@@ -110,7 +114,7 @@ impl Output {
 
     fn apply_baseline(&mut self, report: &mut Report) -> anyhow::Result<()> {
         let Some((path, baseline)) = &mut self.baseline else { return Ok(()) };
-        let existing: CheckIds = report.results.iter().map(|result| result.id.clone()).collect();
+        let existing: CheckIds = catalogue::checks().iter().map(|check| check.id.clone()).collect();
         let changing = self.args.changes_baseline() && report.is_whole();
         if changing && self.args.prune_baseline {
             baseline.prune(report, &existing);

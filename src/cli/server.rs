@@ -68,7 +68,8 @@ impl RunArgs {
     async fn judge(&self, checks: Vec<&'static Check>, suites: &[PathBuf], config: Config) -> anyhow::Result<Exit> {
         let (output, recorded) = (self.output.prepare()?, self.snapshot.read()?);
         let mut report = Report::start(Command::Server);
-        (report.narrowed, report.shard) = (self.selection.narrows(), self.selection.shard);
+        let is_replay = checks.len() < Settings::default().checks.len();
+        (report.narrowed, report.shard) = (is_replay || self.selection.narrows(), self.selection.shard);
         let mut settings = self.settings(self.selection.checks(checks)?, config)?;
         let suite_option = |path: &PathBuf| format!("--suite {}", shell_words::quote(&path.to_string_lossy()));
         settings.repeated_options.extend(suites.iter().map(suite_option));

@@ -91,6 +91,16 @@ fn a_check_newer_than_the_baseline_is_shown_but_does_not_fail() {
 }
 
 #[test]
+fn a_check_that_did_not_run_when_the_baseline_was_written_is_not_new() {
+    let mut narrowed = Report { narrowed: true, ..weather() };
+    narrowed.results.retain(|result| result.id != MISMATCH);
+    let folder = Folder::with(&narrowed);
+    folder.gate("--write-baseline").ends(0, "Passed");
+    folder.save("run.json", &weather());
+    folder.gate("").ends(1, "FAIL must  headers/name-mismatch");
+}
+
+#[test]
 fn with_several_targets_an_entry_is_for_one_of_them() {
     let two_targets = |second_status| {
         let mut report = weather();

@@ -30,6 +30,13 @@ fn json_comes_back_unchanged() {
 }
 
 #[test]
+fn the_ledger_gives_totals_for_each_judged_revision() {
+    let report = Folder::with(&Report { coverage: vec![], ..weather() }).run("run.json --format json").report();
+    assert!(report.coverage.iter().map(|total| total.revision).eq(report.targets[0].revisions.iter().copied()));
+    assert!(report.coverage.iter().all(|total| 0 < total.checked && total.checked < total.requirements));
+}
+
+#[test]
 fn colour_is_only_for_those_who_ask() {
     let folder = Folder::with(&weather());
     let coloured = |variables: &[&str]| {
