@@ -1,21 +1,37 @@
 //! Serves a [`Handler`] on a loopback port.
 
 use std::{
+    collections::VecDeque,
     io,
     net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
     time::Duration,
 };
 
-use http::StatusCode;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use http::{StatusCode, header::RETRY_AFTER};
+use http_body_util::BodyExt;
+use hyper::{
+    body::{Body as _, Incoming},
+    server::conn::http1,
+    service::service_fn,
+};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use mcpassay_protocol::http::{Handler, Request, Response, empty_response};
-use tokio::{net::TcpListener, task::JoinSet};
+use mcpassay_protocol::http::{Body, Handler, Request, Response, empty_response};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::{OwnedSemaphorePermit, Semaphore},
+};
 use tokio_util::task::AbortOnDropHandle;
 
 /// A longer request body is answered with 413.
 pub const MAX_BODY_BYTES: usize = 16 << 20;
+const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_CONNECTIONS: usize = 2048;
+/// Bodies longer than this share a pool; when that is spent they get 503, and short ones are still served.
+const SMALL_BODY_BYTES: usize = 16 << 10;
+const POOL_BYTES: usize = 64 << 20;
 /// The time that a client has for a request's headers, and again for its body.
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -58,30 +74,100 @@ impl Serving {
     }
 }
 
+/// Dropping it closes the connection.
+struct Connection {
+    task: AbortOnDropHandle<()>,
+    /// Gains a strong reference for as long as a request is being answered.
+    answering: Arc<()>,
+}
+
 async fn accept(socket: TcpListener, handler: Handler) {
-    let mut connections = JoinSet::new();
+    let (mut connections, pool) = (VecDeque::new(), Arc::new(Semaphore::new(POOL_BYTES)));
     loop {
-        let Ok((stream, _)) = socket.accept().await else {
-            // Out of descriptors, most likely: let some connections end.
-            tokio::time::sleep(Duration::from_millis(50)).await;
-            continue;
-        };
-        while connections.try_join_next().is_some() {}
-        let _ = stream.set_nodelay(true);
-        let handler = handler.clone();
-        let service = service_fn(move |request| answer(handler.clone(), request));
-        let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(READ_TIMEOUT);
-        connections.spawn(builder.serve_connection(TokioIo::new(stream), service));
+        match socket.accept().await {
+            Ok((stream, _)) if connections.len() < MAX_CONNECTIONS || make_room(&mut connections) => {
+                connections.push_back(connect(stream, handler.clone(), pool.clone()));
+            }
+            Ok(_) => {}
+            // Out of descriptors, most likely.
+            Err(_) if make_room(&mut connections) => tokio::task::yield_now().await,
+            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+        }
     }
 }
 
-async fn answer(handler: Handler, request: http::Request<Incoming>) -> io::Result<Response> {
-    let (head, body) = request.into_parts();
-    match tokio::time::timeout(READ_TIMEOUT, Limited::new(body, MAX_BODY_BYTES).collect()).await {
-        Ok(Ok(body)) => handler.call(Request::from_parts(head, body.to_bytes())).await,
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Ok(empty_response(StatusCode::PAYLOAD_TOO_LARGE)),
-        Ok(Err(_)) => Ok(empty_response(StatusCode::BAD_REQUEST)),
-        Err(_) => Ok(empty_response(StatusCode::REQUEST_TIMEOUT)),
+/// Forgets closed connections or, with none, closes the oldest that is idle or still sending. So clients that dawdle
+/// cannot lock others out.
+fn make_room(connections: &mut VecDeque<Connection>) -> bool {
+    let before = connections.len();
+    connections.retain(|connection| !connection.task.is_finished());
+    let dawdler = connections.iter().position(|connection| Arc::strong_count(&connection.answering) == 1);
+    connections.len() < before || dawdler.and_then(|index| connections.remove(index)).is_some()
+}
+
+fn connect(stream: TcpStream, handler: Handler, pool: Arc<Semaphore>) -> Connection {
+    let _ = stream.set_nodelay(true);
+    let answering = Arc::new(());
+    let marker = Arc::downgrade(&answering);
+    let service = service_fn(move |request: http::Request<Incoming>| {
+        let (handler, pool, marker) = (handler.clone(), pool.clone(), marker.clone());
+        async move {
+            let (head, body) = request.into_parts();
+            let read = tokio::time::timeout(READ_TIMEOUT, read_body(body, pool)).await;
+            let (body, share) = match read.unwrap_or(Err(StatusCode::REQUEST_TIMEOUT)) {
+                Ok(read) => read,
+                Err(status) => return Ok(refusal(status)),
+            };
+            let held = (marker.upgrade(), share);
+            io::Result::Ok(handler.call(Request::from_parts(head, body)).await?.map(|body| holding(body, held)))
+        }
+    });
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(READ_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
+    let serving = builder.serve_connection(TokioIo::new(stream), service);
+    Connection { task: AbortOnDropHandle::new(tokio::spawn(async { drop(serving.await) })), answering }
+}
+
+/// The body, and its share of the pool.
+async fn read_body(mut body: Incoming, pool: Arc<Semaphore>) -> Result<(Bytes, OwnedSemaphorePermit), StatusCode> {
+    let take =
+        |bytes: usize| pool.clone().try_acquire_many_owned(bytes as u32).or(Err(StatusCode::SERVICE_UNAVAILABLE));
+    let (mut whole, mut share) = (Vec::new(), take(0)?);
+    while let Some(frame) = body.frame().await {
+        let chunk = frame.or(Err(StatusCode::BAD_REQUEST))?.into_data().unwrap_or_default();
+        let length = whole.len() + chunk.len();
+        if body.size_hint().lower().saturating_add(length as u64) > MAX_BODY_BYTES as u64 {
+            return Err(StatusCode::PAYLOAD_TOO_LARGE);
+        }
+        if length > SMALL_BODY_BYTES {
+            share.merge(take(length - share.num_permits())?);
+        }
+        whole.extend_from_slice(&chunk);
+    }
+    Ok((whole.into(), share))
+}
+
+fn refusal(status: StatusCode) -> Response {
+    let mut response = empty_response(status);
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().insert(RETRY_AFTER, 1.into());
+    }
+    response
+}
+
+/// A body that keeps `held` until it has been written. A response may be as large as its request, and a client may
+/// never read it.
+fn holding(body: Body, held: impl Send + 'static) -> Body {
+    struct Owner<T>(Bytes, T);
+    impl<T> AsRef<[u8]> for Owner<T> {
+        fn as_ref(&self) -> &[u8] {
+            &self.0
+        }
+    }
+    match body {
+        Body::Full(bytes) => Body::Full(Bytes::from_owner(Owner(bytes, held))),
+        Body::Stream(chunks) => Body::stream(chunks.inspect(move |_| {
+            let _held = &held;
+        })),
     }
 }

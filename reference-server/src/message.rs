@@ -83,10 +83,15 @@ impl Message {
         };
         let params = members.remove("params").unwrap_or_else(|| Map::new().into());
         match id {
-            _ if !params.is_object() => Err(Error::invalid_request("`params` must be an object")),
+            // A notification is never answered, whatever its parameters.
             None => Ok(Self::Notification { method, params }),
-            Some(id) if jsonrpc::is_valid_id(&id) => Ok(Self::Request(Request { id, method, params })),
-            Some(_) => Err(Error::invalid_request("`id` must be a string or an integer")),
+            Some(id) if !jsonrpc::is_valid_id(&id) => {
+                Err(Error::invalid_request("`id` must be a string or an integer"))
+            }
+            Some(id) if params.is_object() => Ok(Self::Request(Request { id, method, params })),
+            // JSON-RPC allows an array, so that is a valid request with parameters that no MCP method takes.
+            Some(_) if params.is_array() => Err(Error::invalid_params("`params` must be an object")),
+            Some(_) => Err(Error::invalid_request("`params` must be an object")),
         }
     }
 

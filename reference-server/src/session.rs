@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Error, Level, Limits, Result, StoreError,
     changes::{self, Interests},
-    exchange::Peer,
+    exchange::{Outgoing, Peer},
     gateway::lock,
     input::Capabilities,
     store::{self, Store},
@@ -108,9 +108,10 @@ impl Session {
     }
 
     /// Sends the notifications that belong to no request, from this call until the session ends.
-    pub fn notify(self: Arc<Self>, peer: Peer) -> impl Future<Output = ()> + use<> {
+    pub fn notify(self: Arc<Self>, peer: &Peer) -> impl Future<Output = ()> + use<> {
         let (mut catalog, mut tasks) = (peer.gateway.catalog().changes(), peer.gateway.0.tasks.changes());
-        let ended = self.ended.clone();
+        // Not the peer itself, which would keep the gateway alive for as long as the session.
+        let (outbox, ended) = (peer.outbox.clone(), self.ended.clone());
         let forward = async move {
             loop {
                 let notices = tokio::select! {
@@ -121,7 +122,7 @@ impl Session {
                     }
                 };
                 for (method, params) in notices {
-                    peer.send(jsonrpc::notification(method, params)).await;
+                    let _ = outbox.send(Outgoing::Message(jsonrpc::notification(method, params))).await;
                 }
             }
         };
@@ -258,6 +259,12 @@ impl Sessions {
         let mut open = lock(&self.open);
         over.iter().filter_map(|(id, _)| open.remove(id)).for_each(|session| session.ended.cancel());
         Ok(())
+    }
+}
+
+impl Drop for Sessions {
+    fn drop(&mut self) {
+        lock(&self.open).values().for_each(|session| session.ended.cancel());
     }
 }
 

@@ -129,6 +129,12 @@ pub(crate) fn records<T: DeserializeOwned>(
     texts.map(|text| Ok(serde_json::from_str(&text?)?)).collect()
 }
 
+/// Whether an in-memory database has used half of its room.
+pub(crate) fn is_crowded(db: &Connection) -> rusqlite::Result<bool> {
+    let pages = |pragma| db.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0));
+    Ok(pages("page_count")? - pages("freelist_count")? > MEMORY_PAGES / 2)
+}
+
 /// Stored times are milliseconds since the Unix epoch.
 pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()

@@ -59,7 +59,7 @@ impl Tool {
         self.with("inputSchema", schema)
     }
 
-    /// The JSON Schema of [`Output::structured`]. No result of the handler that breaks it reaches the client.
+    /// The JSON Schema of [`Output::structured`]. No result that breaks it reaches the client.
     pub fn output(self, schema: Value) -> Self {
         self.with("outputSchema", schema)
     }

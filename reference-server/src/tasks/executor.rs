@@ -44,6 +44,7 @@ fn new_task(tool: &Tool, call: &Call, ttl: Duration) -> Result<Task> {
     Ok(Task {
         id: seal::random_id(),
         owner: Owner::of(exchange)?,
+        tool: tool.key().to_owned(),
         revision: exchange.revision,
         session: exchange.session.as_ref().and_then(|session| session.terms.id.clone()),
         capabilities: exchange.capabilities,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{State, Task, TaskError, Tasks, failure};
 use crate::{
-    Answers, Ask, Output, StoreError,
+    Answers, Ask, Gateway, Output, StoreError,
     catalog::{Kind, check_output},
     changes, input,
     message::exceeds,
@@ -23,23 +23,32 @@ const RECHECK: Duration = Duration::from_secs(1);
 /// A task, for whoever runs it. The first ending wins: later ones get [`TaskError::Conflict`].
 #[derive(Clone, Debug)]
 pub struct TaskHandle {
-    tasks: Tasks,
+    gateway: Gateway,
     id: String,
 }
 
 impl TaskHandle {
-    pub(super) fn new(tasks: Tasks, id: &str) -> Self {
-        Self { tasks, id: id.to_owned() }
+    pub(super) fn new(gateway: Gateway, id: &str) -> Self {
+        Self { gateway, id: id.to_owned() }
     }
 
     pub fn id(&self) -> &str {
         &self.id
     }
 
+    fn tasks(&self) -> &Tasks {
+        &self.gateway.0.tasks
+    }
+
+    /// Ends the task with a result, which is held to the tool's output schema as an inline one would be.
     pub async fn complete(&self, output: Output) -> Result<(), TaskError> {
+        let task = self.read().await?;
+        if let Some(tool) = self.gateway.catalog().tools.get(&task.tool) {
+            tool.check_structure(&output).map_err(TaskError::Unfit)?;
+        }
         check_output(Kind::Tool, &output).map_err(TaskError::Unfit)?;
         let Output(mut result) = output;
-        wire::result(&mut result, self.read().await?.revision);
+        wire::result(&mut result, task.revision);
         self.end(State::Completed(result)).await.map(drop)
     }
 
@@ -73,7 +82,7 @@ impl TaskHandle {
             task.state = awaiting(requests.collect());
             Ok(())
         };
-        self.tasks.update(&self.id, open).await.map(drop)
+        self.tasks().update(&self.id, open).await.map(drop)
     }
 
     /// Waits for the answers to the latest questions. If the task ends first, that is a conflict.
@@ -94,18 +103,18 @@ impl TaskHandle {
 
     /// The task as it stands. One whose process has died is failed here, since nothing else would end it.
     pub(crate) async fn read(&self) -> Result<Task, TaskError> {
-        let task = self.tasks.read(&self.id).await?;
+        let task = self.tasks().read(&self.id).await?;
         if !task.is_live() || task.lease.is_none_or(|lease| lease > store::now()) {
             return Ok(task);
         }
         match self.end(failure("The process that ran the task has stopped")).await {
-            Err(TaskError::Conflict) => self.tasks.read(&self.id).await,
+            Err(TaskError::Conflict) => self.tasks().read(&self.id).await,
             ended => ended,
         }
     }
 
     pub(crate) async fn until(&self, is_reached: impl Fn(&Task) -> bool) -> Result<Task, TaskError> {
-        let mut changes = self.tasks.changes();
+        let mut changes = self.tasks().changes();
         loop {
             let task = self.read().await?;
             if is_reached(&task) {
@@ -125,7 +134,7 @@ impl TaskHandle {
             task.answers.clear();
             Ok(())
         };
-        self.tasks.update(&self.id, end).await
+        self.tasks().update(&self.id, end).await
     }
 
     /// Takes a client's responses to the task as it was `seen`. Those to no open question are ignored.
@@ -142,7 +151,7 @@ impl TaskHandle {
             task.state = if is_dismissed { State::Cancelled } else { awaiting(open) };
             Ok(())
         };
-        match self.tasks.update(&self.id, take).await {
+        match self.tasks().update(&self.id, take).await {
             Ok(_) | Err(TaskError::Conflict) => Ok(()),
             Err(error) => Err(error.into()),
         }
@@ -153,7 +162,7 @@ impl TaskHandle {
             task.lease = Some(until);
             Ok(())
         };
-        self.tasks.update(&self.id, renew).await.map(drop)
+        self.tasks().update(&self.id, renew).await.map(drop)
     }
 }
 

@@ -19,9 +19,6 @@ use crate::{
     store::{self, PRUNE_BATCH, Store},
 };
 
-/// An in-memory database keeps only the newest tasks that have ended.
-const MEMORY_TASKS: i64 = 4096;
-
 #[derive(Debug, thiserror::Error)]
 pub enum TaskError {
     #[error("Unknown or expired task")]
@@ -50,7 +47,7 @@ impl From<TaskError> for Error {
 impl Gateway {
     /// The task with this id, for the host that runs it.
     pub fn task(&self, id: &str) -> TaskHandle {
-        TaskHandle::new(self.0.tasks.clone(), id)
+        TaskHandle::new(self.clone(), id)
     }
 
     /// Cancels every unfinished task of a subject, as when its access is revoked, and counts them.
@@ -100,7 +97,7 @@ impl Tasks {
         const TWIN: &str = "SELECT record FROM tasks WHERE idempotency_key = ?1";
         const LIVE: &str =
             "SELECT count(*) FROM tasks INDEXED BY live_tasks WHERE subject = ?1 AND live AND expires > ?2";
-        const EVICT: &str = "DELETE FROM tasks WHERE NOT live AND rowid <= (SELECT max(rowid) FROM tasks) - ?1";
+        const EVICT: &str = "DELETE FROM tasks WHERE rowid = (SELECT min(rowid) FROM tasks WHERE NOT live)";
         let is_file = self.store.is_file;
         let insert = move |db: &rusqlite::Transaction<'_>| {
             if let Some(twin) = store::records(db, TWIN, [&idempotency_key])?.pop() {
@@ -110,9 +107,8 @@ impl Tasks {
             if db.query_row(LIVE, params![subject, task.created], |row| row.get::<_, i64>(0))? as usize >= max_live {
                 return Ok(Insertion::TooMany);
             }
-            if !is_file {
-                db.execute(EVICT, [MEMORY_TASKS])?;
-            }
+            // Memory that is running out forgets the oldest tasks that have ended.
+            while !is_file && store::is_crowded(db)? && db.execute(EVICT, [])? > 0 {}
             let record = serde_json::to_string(&task)?;
             let values = params![task.id, idempotency_key, subject, scope, task.expires(), record];
             db.execute("INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, TRUE, ?5, ?6)", values)?;

@@ -42,6 +42,7 @@ pub(crate) enum State {
 pub(crate) struct Task {
     pub id: String,
     pub owner: Owner,
+    pub tool: String,
     pub revision: Revision,
     /// The legacy session that is told of changes.
     pub session: Option<String>,

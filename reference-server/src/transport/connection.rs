@@ -98,7 +98,7 @@ impl Connection {
             self.session
                 .set(session.clone())
                 .map_err(|_| Error::invalid_request("The session is already initialized"))?;
-            Ok((session.notify(peer.clone()), result))
+            Ok((session.notify(peer), result))
         });
         match outcome {
             Ok((notifications, result)) => {

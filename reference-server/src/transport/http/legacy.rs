@@ -63,7 +63,7 @@ pub(super) async fn get(visit: &Visit) -> Result<Response, Reply> {
     let (reader, writer) = streams.standalone(&session);
     if let Some(writer) = writer {
         let (peer, outgoing) = visit.peer();
-        tokio::spawn(relay(writer, session.notify(peer).map(|()| None), outgoing));
+        tokio::spawn(relay(writer, session.notify(&peer).map(|()| None), outgoing));
     }
     Ok(reader.response(Some(place)))
 }

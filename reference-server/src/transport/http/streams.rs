@@ -38,13 +38,13 @@ struct Log {
     first: u64,
     bytes: usize,
     is_finished: bool,
-    /// Counts connections. Only the latest is written to, so that no message goes out twice.
-    reader: u64,
-    /// How far any connection has read.
-    sent: u64,
+    /// The number of the next entry to send.
+    next: u64,
+    /// The open connections, oldest first. Only the last is written to, so that no message goes out twice.
+    readers: Vec<u64>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     event: Bytes,
     closes_connection: bool,
@@ -53,6 +53,16 @@ struct Entry {
 impl Log {
     fn end(&self) -> u64 {
         self.first + self.entries.len() as u64
+    }
+
+    fn has_entry_for(&self, reader: u64) -> bool {
+        self.readers.last() == Some(&reader) && self.next < self.end()
+    }
+
+    fn take(&mut self, reader: u64) -> Option<Entry> {
+        let entry = self.entries.get((self.next - self.first) as usize).filter(|_| self.has_entry_for(reader))?.clone();
+        self.next += 1;
+        Some(entry)
     }
 }
 
@@ -76,8 +86,7 @@ impl Streams {
     pub(super) fn standalone(&self, session: &Session) -> (Reader, Option<Writer>) {
         let mut kept = lock(&self.0);
         if let Some(log) = key(session, STANDALONE).and_then(|key| kept.logs.get(&key)) {
-            let sent = log.borrow().sent;
-            return (Reader::take_over(log, sent), None);
+            return (Reader::new(log), None);
         }
         let (reader, writer) = self.create(&mut kept, session, STANDALONE);
         (reader, Some(writer))
@@ -87,7 +96,9 @@ impl Streams {
         let (stream, event) = last_event.split_once('-')?;
         let (key, event) = (key(session, stream.parse().ok()?)?, event.parse::<u64>().ok()?);
         let log = lock(&self.0).logs.get(&key).filter(|log| event < log.borrow().end())?.clone();
-        Some(Reader::take_over(&log, event + 1))
+        let reader = Reader::new(&log);
+        log.send_modify(|log| log.next = log.first.max(event + 1));
+        Some(reader)
     }
 
     fn create(&self, kept: &mut Kept, session: &Session, number: u64) -> (Reader, Writer) {
@@ -98,7 +109,7 @@ impl Streams {
         if session.terms.revision == Revision::V2025_11_25 && writer.key.is_some() {
             writer.append(priming(RETRY), false);
         }
-        (Reader::take_over(&writer.log, 0), writer)
+        (Reader::new(&writer.log), writer)
     }
 }
 
@@ -137,6 +148,7 @@ impl Writer {
             {
                 log.bytes -= oldest.event.len();
                 log.first += 1;
+                log.next = log.next.max(log.first);
             }
             let event = event.encode();
             log.bytes += event.len();
@@ -162,48 +174,48 @@ impl Drop for Writer {
     }
 }
 
-/// One connection's place in a stream.
+/// One connection to a stream.
 pub(super) struct Reader {
     log: watch::Sender<Log>,
     number: u64,
-    next: u64,
-    is_closed: bool,
 }
 
 impl Reader {
-    fn take_over(log: &watch::Sender<Log>, next: u64) -> Self {
+    fn new(log: &watch::Sender<Log>) -> Self {
         let mut number = 0;
         log.send_modify(|log| {
-            log.reader += 1;
-            number = log.reader;
+            number = log.readers.last().map_or(0, |last| last + 1);
+            log.readers.push(number);
         });
-        Self { log: log.clone(), number, next, is_closed: false }
+        Self { log: log.clone(), number }
     }
 
     /// `place` is held for as long as the connection is.
     pub fn response(self, place: Option<Place>) -> Response {
-        reply::events(stream::unfold((self, place), |(mut reader, place)| async move {
-            Some((reader.read().await?, (reader, place)))
+        reply::events(stream::unfold(Some((self, place)), |open| async move {
+            let (reader, place) = open?;
+            let entry = reader.read().await?;
+            Some((entry.event, (!entry.closes_connection).then_some((reader, place))))
         }))
     }
 
-    fn is_current(&self, log: &Log) -> bool {
-        log.reader == self.number && !self.is_closed
-    }
-
-    async fn read(&mut self) -> Option<Bytes> {
-        let is_ready = |log: &Log| !self.is_current(log) || log.is_finished || log.end() > self.next;
-        self.log.subscribe().wait_for(is_ready).await.ok()?;
-        let mut event = None;
-        self.log.clone().send_if_modified(|log| {
-            self.next = self.next.max(log.first);
-            if let Some(entry) = log.entries.get((self.next - log.first) as usize).filter(|_| self.is_current(log)) {
-                (event, self.is_closed) = (Some(entry.event.clone()), entry.closes_connection);
-                self.next += 1;
-                log.sent = log.sent.max(self.next);
+    async fn read(&self) -> Option<Entry> {
+        loop {
+            self.log.subscribe().wait_for(|log| log.is_finished || log.has_entry_for(self.number)).await.ok()?;
+            let (mut entry, mut is_finished) = (None, false);
+            self.log.send_if_modified(|log| {
+                (entry, is_finished) = (log.take(self.number), log.is_finished);
+                false
+            });
+            if entry.is_some() || is_finished {
+                return entry;
             }
-            false
-        });
-        event
+        }
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.log.send_modify(|log| log.readers.retain(|reader| *reader != self.number));
     }
 }
