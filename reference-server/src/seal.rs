@@ -34,7 +34,7 @@ impl Key {
     pub fn open<T: DeserializeOwned>(&self, sealed: &str) -> Option<T> {
         let (payload, signature) = sealed.split_once('.')?;
         hmac::verify(&self.0, payload.as_bytes(), &BASE64.decode(signature).ok()?).ok()?;
-        serde_json::from_slice(&BASE64.decode(payload).ok()?).ok()
+        crate::store::decode(&BASE64.decode(payload).ok()?).ok()
     }
 }
 

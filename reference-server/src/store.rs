@@ -126,7 +126,14 @@ pub(crate) fn records<T: DeserializeOwned>(
 ) -> Result<Vec<T>, StoreError> {
     let mut statement = db.prepare_cached(query)?;
     let texts = statement.query_map(parameters, |row| row.get::<_, String>(0))?;
-    texts.map(|text| Ok(serde_json::from_str(&text?)?)).collect()
+    texts.map(|text| Ok(decode(text?.as_bytes())?)).collect()
+}
+
+/// Reads JSON that the gateway wrote. It may hold a client's values, which nest deeper than `serde_json` allows.
+pub(crate) fn decode<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+    let mut reader = serde_json::Deserializer::from_slice(json);
+    reader.disable_recursion_limit();
+    T::deserialize(&mut reader)
 }
 
 /// Whether an in-memory database has used half of its room.
