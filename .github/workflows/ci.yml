@@ -22,6 +22,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - run: sudo apt-get update && sudo apt-get install -y libxml2-utils
       - run: .ci/run
       - run: cargo package --workspace --locked
 
