@@ -2,12 +2,14 @@
 
 /// Everything that comes back for one request, in bytes.
 pub const EXCHANGE_BYTES: usize = 32 << 20;
+/// The same once parsed, by estimate.
+pub const EXCHANGE_MEMORY: usize = 160 << 20;
 /// Messages and events that come back for one request.
-pub const EXCHANGE_MESSAGES: usize = 50_000;
+pub const EXCHANGE_MESSAGES: usize = 20_000;
 /// Pages of one list.
-pub const PAGES: usize = 10_000;
+pub const PAGES: usize = 2_500;
 /// Entries of one list.
-pub const LIST_ENTRIES: usize = 100_000;
+pub const LIST_ENTRIES: usize = 25_000;
 /// Redirects followed for one request.
 pub const REDIRECTS: usize = 5;
 /// Ids and other values that the rules remember for one connection.

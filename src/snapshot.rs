@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     catalogue::Check,
-    discover::Offer,
+    discover::{List, Offer},
     report::store,
     results::{CheckResult, Evidence, Level, Status},
     run::Run,
@@ -106,7 +106,11 @@ pub fn result(target: &str, revision: Revision, path: &Path, drift: &str) -> Che
 fn catalog(offer: &Offer) -> BTreeMap<String, BTreeMap<String, Value>> {
     let listings = offer.catalog.listings().iter().filter(|listing| listing.works());
     let lists = listings.map(|listing| {
-        let named = |entry: &Value| Some((entry[listing.list.key()].as_str()?.to_owned(), sorted(entry)));
+        let named = |entry: &Value| {
+            let name = entry[listing.list.key()].as_str()?;
+            let tool = offer.conversation.tool(name).filter(|_| listing.list == List::Tools);
+            Some((name.to_owned(), sorted(tool.as_ref().map_or(entry, |tool| tool.definition()))))
+        };
         (listing.list.member().to_owned(), listing.entries().filter_map(named).collect())
     });
     lists.collect()

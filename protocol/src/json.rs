@@ -38,21 +38,41 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
 
 /// The deepest nesting of brackets outside strings.
 pub fn depth(bytes: &[u8]) -> usize {
-    let (mut deepest, mut open, mut in_string, mut escaped) = (0, 0usize, false, false);
-    for byte in bytes {
+    let (mut deepest, mut open) = (0, 0usize);
+    for byte in outside_strings(bytes) {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => continue,
+        }
+        deepest = deepest.max(open);
+    }
+    deepest
+}
+
+/// About how much memory `bytes` take once parsed. Many small values take a hundred times their text.
+pub fn footprint(bytes: &[u8]) -> usize {
+    const VALUE: usize = 96;
+    const CONTAINER: usize = 384;
+    let cost = |byte| match byte {
+        b',' | b':' => VALUE,
+        b'[' | b'{' => CONTAINER,
+        _ => 0,
+    };
+    2 * bytes.len() + outside_strings(bytes).map(cost).sum::<usize>()
+}
+
+fn outside_strings(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    let (mut in_string, mut escaped) = (false, false);
+    bytes.iter().copied().filter(move |byte| {
         match byte {
             _ if escaped => escaped = false,
             b'\\' if in_string => escaped = true,
             b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => {
-                open += 1;
-                deepest = deepest.max(open);
-            }
-            b']' | b'}' if !in_string => open = open.saturating_sub(1),
-            _ => {}
+            _ => return !in_string,
         }
-    }
-    deepest
+        false
+    })
 }
 
 fn replace_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {

@@ -38,6 +38,11 @@ impl LineDecoder {
         Ok(Some(self.pending.split_to(end + 1).freeze().slice(..end)))
     }
 
+    /// How many bytes wait to be given out.
+    pub fn held(&self) -> usize {
+        self.pending.len()
+    }
+
     /// What followed the last line feed.
     pub fn finish(self) -> Bytes {
         self.pending.freeze()

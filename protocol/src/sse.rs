@@ -83,7 +83,7 @@ impl Decoder {
             }
             let end = chunk.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
             self.line.extend_from_slice(&chunk[..end.unwrap_or(chunk.len())]);
-            if self.line.len() + self.data.as_ref().map_or(0, Vec::len) > self.limit {
+            if self.held() > self.limit {
                 return Err(TooLong(self.limit));
             }
             let Some(end) = end else { break };
@@ -92,6 +92,11 @@ impl Decoder {
             events.extend(self.end_line());
         }
         Ok(events)
+    }
+
+    /// How many bytes of an unfinished event have come.
+    pub fn held(&self) -> usize {
+        self.line.len() + self.data.as_ref().map_or(0, Vec::len)
     }
 
     /// Whether data is waiting for its blank line. If the stream ends now, clients discard it.

@@ -3,13 +3,20 @@
 use std::{collections::HashMap, sync::Arc};
 
 use futures_util::future::join_all;
+use mcpassay_protocol::jsonrpc;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::{limits, probe::Session, transcript::Exchange};
+use crate::{
+    limits,
+    probe::Session,
+    transcript::{Exchange, Frame},
+};
 
 /// The whole of one list may take this many answer timeouts.
 const TIMEOUTS_PER_LIST: u32 = 6;
+/// Past this much of a list, pages are kept abridged. The rules have judged them whole by then.
+const KEPT_WHOLE_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum List {
@@ -70,6 +77,28 @@ impl List {
         page.result().and_then(|result| result[self.member()].as_array()).map_or(&[], Vec::as_slice)
     }
 
+    /// The page with only what it takes to tell its entries apart and to ask for them.
+    fn abridge(self, page: &Exchange) -> Exchange {
+        let abridge_entry = |entry: &Value| {
+            let kept =
+                [self.key(), "arguments", "size"].into_iter().filter_map(|name| Some((name, entry.get(name)?.clone())));
+            Value::from_iter(kept.collect::<Vec<_>>())
+        };
+        let abridge_member = |(name, value): (&String, &Value)| match value.as_array() {
+            Some(entries) if name == self.member() => (name.clone(), entries.iter().map(abridge_entry).collect()),
+            _ => (name.clone(), value.clone()),
+        };
+        let result = page.result().and_then(Value::as_object).map(|result| result.iter().map(abridge_member).collect());
+        let id = page.response().map(|response| response["id"].clone()).unwrap_or_default();
+        let frames = result.map_or_else(|| page.frames.clone(), |result| vec![Frame::of(jsonrpc::result(id, result))]);
+        Exchange {
+            frames,
+            response_head: page.response_head.clone(),
+            end: page.end.clone(),
+            ..Exchange::new(page.transport, page.request_head.clone(), page.sent.clone())
+        }
+    }
+
     fn facts(self) -> (&'static str, &'static str, &'static str, &'static str) {
         match self {
             Self::Tools => ("tools/list", "tools", "name", "tools"),
@@ -90,10 +119,11 @@ impl Listing {
         while listing.cut.is_none()
             && let Ok(page) = session.call(list.method(), params).await
         {
+            bytes += page.frames.iter().map(|frame| frame.bytes.len()).sum::<usize>();
+            let page = if bytes > KEPT_WHOLE_BYTES { Arc::new(list.abridge(&page)) } else { page };
             listing.pages.push(page.clone());
             let Some(cursor) = page.result().and_then(|result| result["nextCursor"].as_str()) else { break };
             entries += list.entries(&page).len();
-            bytes += page.frames.iter().map(|frame| frame.bytes.len()).sum::<usize>();
             let earlier = pages_by_cursor.insert(cursor.to_owned(), page.clone());
             listing.cut = match () {
                 () if earlier.is_some_and(|earlier| list.entries(&earlier) == list.entries(&page)) => Some(Cut::Loop),

@@ -164,8 +164,16 @@ impl<'a> Search<'a> {
             if revision.is_modern() { Ok(opening.clone()) } else { session.send(session.heartbeat()).await };
         let heartbeat_works = heartbeat.is_ok_and(|heartbeat| heartbeat.result().is_some());
         let has_sessions = session.session_id().is_some();
-        let offer =
-            Offer { revision, opening, capabilities, has_sessions, heartbeat_works, catalog, accepted: Vec::new() };
+        let offer = Offer {
+            revision,
+            opening,
+            capabilities,
+            has_sessions,
+            heartbeat_works,
+            catalog,
+            conversation: session.conversation().sibling(),
+            accepted: Vec::new(),
+        };
         if self.exclusive || !is_wanted {
             session.close().await;
         }

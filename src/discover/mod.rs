@@ -14,7 +14,7 @@ use mcpassay_protocol::Revision;
 pub use samples::{Sample, Samples, callable_tools};
 use serde_json::Value;
 
-use crate::transcript::Exchange;
+use crate::transcript::{Conversation, Exchange};
 
 /// What a server offers at one revision.
 #[derive(Debug)]
@@ -27,6 +27,8 @@ pub struct Offer {
     /// Whether `server/discover` or `ping` gave a result.
     pub heartbeat_works: bool,
     pub catalog: Catalog,
+    /// It knows each tool's whole definition, which a long listing does not keep.
+    pub conversation: Conversation,
     /// Every revision that the server was seen to accept. With `--revision`, not all were tried.
     pub accepted: Vec<Revision>,
 }

@@ -2,11 +2,14 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, future::join_all, stream};
 use mcpassay_protocol::{
     generate::{self, Generator},
     meta,
@@ -17,7 +20,7 @@ use tokio::time::Instant;
 use super::{List, Offer};
 use crate::{
     probe::{Draft, Session},
-    transcript::{End, Exchange, Tool},
+    transcript::{End, Exchange, Tool, brief},
 };
 
 /// How many entries of each list are tried. Every definition is still checked.
@@ -25,6 +28,11 @@ const SAMPLED_TOOLS: usize = 64;
 const SAMPLED_OTHERS: usize = 24;
 /// A resource that says it is larger is not read.
 const MAX_RESOURCE_BYTES: u64 = 4 << 20;
+/// After this many calls have been given up on, no more tools are tried.
+const MAX_SLOW_CALLS: usize = 8;
+/// Once the kept answers take `KEPT_MEMORY`, large ones are only judged.
+const LARGE_ANSWER: usize = 64 << 10;
+const KEPT_MEMORY: usize = 8 << 20;
 /// Cases that repeat a request prefer one that took less.
 const QUICK: Duration = Duration::from_millis(100);
 
@@ -75,33 +83,63 @@ impl Sample {
     pub fn is_quick(&self) -> bool {
         self.took < QUICK
     }
+
+    /// Whether we gave up waiting for it.
+    pub fn is_slow(&self) -> bool {
+        matches!(self.exchange.end, End::TimedOut(_)) && self.exchange.response().is_none()
+    }
 }
 
 impl Samples {
-    /// Makes at most `width` requests at a time.
-    pub async fn take(session: &Session, offer: &Offer, examples: &BTreeMap<String, Value>, width: usize) -> Self {
+    /// Makes at most `width` requests at a time, and none for what is named in `avoided`.
+    pub async fn take(
+        session: &Session,
+        offer: &Offer,
+        examples: &BTreeMap<String, Value>,
+        avoided: &HashSet<String>,
+        width: usize,
+    ) -> Self {
         let mut samples = Self::default();
-        let plans = samples.plan(session, offer, examples);
+        let mut plans = samples.plan(session, offer, examples);
+        plans.retain(|plan| !avoided.contains(&plan.name));
         if offer.declares("/logging") && !offer.revision.is_modern() {
             let _ = session.call("logging/setLevel", json!({"level": "debug"})).await;
         }
-        let timeouts = session.probe().timeouts;
-        let attempts: Vec<_> = plans.iter().map(|plan| attempt(session, offer, plan, timeouts.patience())).collect();
-        samples.all = stream::iter(attempts).buffered(width).filter_map(std::future::ready).collect().await;
-        // If all of a kind were slow, so is the server: one of them gets the whole timeout.
-        for list in List::ALL {
-            let slow_first = plans.iter().find(|plan| plan.list == list).filter(|_| samples.of(list).all(is_slow));
-            if let Some(plan) = slow_first
-                && session.check_pulse().await.is_ok()
-            {
-                samples.all.extend(attempt(session, offer, plan, timeouts.answer).await);
+        let (timeouts, slow_calls) = (session.probe().timeouts, AtomicUsize::new(0));
+        let try_plan = async |plan: &Plan| {
+            if plan.list == List::Tools && slow_calls.load(Ordering::Relaxed) >= MAX_SLOW_CALLS {
+                return None;
+            }
+            let sample = attempt(session, offer, plan, timeouts.patience()).await?;
+            slow_calls.fetch_add(sample.is_slow().into(), Ordering::Relaxed);
+            Some(sample)
+        };
+        let attempts: Vec<_> =
+            plans.iter().enumerate().map(|(order, plan)| try_plan(plan).map(move |sample| (order, sample))).collect();
+        let (mut finished, mut kept, mut memory) = (stream::iter(attempts).buffer_unordered(width), BTreeMap::new(), 0);
+        while let Some((order, sample)) = finished.next().await {
+            let footprint = sample.as_ref().map_or(0, |sample| sample.exchange.footprint());
+            if footprint < LARGE_ANSWER || memory + footprint < KEPT_MEMORY {
+                memory += footprint;
+                kept.extend(sample.map(|sample| (order, sample)));
             }
         }
-        let slow: Vec<_> =
-            samples.all.iter().filter(|sample| is_slow(sample)).map(|sample| sample.name.as_str()).collect();
-        if let Some(first) = slow.first() {
-            let (first, seconds) = (crate::transcript::brief(&(*first).into()), timeouts.patience().as_secs_f64());
-            samples.notes.push(format!("Calls that took over {seconds} s, such as {first}, were not waited for; a longer --timeout waits longer."));
+        samples.all = kept.into_values().collect();
+        // If all of a kind were slow, so is the server: one of them gets the whole timeout.
+        let is_all_slow = |list| samples.of(list).next().is_some() && samples.of(list).all(Sample::is_slow);
+        let retries = List::ALL
+            .into_iter()
+            .filter(|list| is_all_slow(*list))
+            .filter_map(|list| plans.iter().find(|plan| plan.list == list));
+        let retries: Vec<_> = retries.map(|plan| attempt(session, offer, plan, timeouts.answer)).collect();
+        if !retries.is_empty() && session.check_pulse().await.is_ok() {
+            samples.all.extend(join_all(retries).await.into_iter().flatten());
+        }
+        if let Some(slow) = samples.all.iter().find(|sample| sample.is_slow()) {
+            let (name, seconds) = (brief(&slow.name.as_str().into()), timeouts.patience().as_secs_f64());
+            samples.notes.push(format!(
+                "Calls over {seconds} s, such as {name}, were not waited for; a longer --timeout waits longer."
+            ));
         }
         samples
     }
@@ -125,7 +163,7 @@ impl Samples {
         let mut tools = callable_tools(session, offer);
         let callable = tools.len();
         // Those with something to check come first.
-        tools.sort_by_key(|tool| (tool.bindings().is_empty(), tool.definition.get("outputSchema").is_none()));
+        tools.sort_by_cached_key(|tool| (!tool.may_have("x-mcp-header"), !tool.may_have("outputSchema")));
         let tools = self.spread(tools, SAMPLED_TOOLS, "callable tools");
         let mut plans: Vec<_> =
             tools.iter().flat_map(|tool| plan_calls(tool, examples.get(&tool.name).cloned())).collect();
@@ -167,10 +205,6 @@ pub fn callable_tools(session: &Session, offer: &Offer) -> Vec<Arc<Tool>> {
     let mut seen = HashSet::new();
     let names = offer.catalog.listing(List::Tools).keys().filter(|name| session.probe().policy.allows(name));
     names.filter(|name| seen.insert(*name)).filter_map(|name| session.conversation().tool(name)).collect()
-}
-
-fn is_slow(sample: &Sample) -> bool {
-    matches!(sample.exchange.end, End::TimedOut(_)) && sample.exchange.response().is_none()
 }
 
 /// With the user's example, or else with the fewest and with all arguments.

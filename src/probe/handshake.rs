@@ -1,6 +1,9 @@
 //! The life of a session: opening it, listening on it, asking whether it is still up, and closing it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use http::Method;
 use mcpassay_protocol::Revision;
@@ -77,7 +80,8 @@ impl Session {
 
     /// Keeps the standalone GET stream of a legacy session open, as a server may send its requests there.
     pub fn listen(&self) {
-        if self.revision().is_modern() || self.transport() != Transport::Http {
+        let was_listening = self.state.listens.swap(true, Ordering::Relaxed);
+        if was_listening || self.revision().is_modern() || self.transport() != Transport::Http {
             return;
         }
         let (session, closing) = (self.clone(), self.state.closing.clone());

@@ -15,7 +15,7 @@ use mcpassay_protocol::{
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{Draft, Session, channel::Mailbox, streamable::Started};
+use super::{Draft, Session, channel::Mailbox, intake::Intake, streamable::Started};
 use crate::transcript::{BodyReader, End, Exchange, Frame, is_sound_call};
 
 /// How long an SSE stream is read after its response, for its end or for what should not follow.
@@ -23,6 +23,8 @@ const LINGER: Duration = Duration::from_millis(200);
 /// After a later request has been answered, the time that an answer which is due may still take.
 const FENCE_GRACE: Duration = Duration::from_millis(150);
 const NUDGE_AFTER: Duration = Duration::from_secs(1);
+/// Of an answer that passed a limit, only the start is judged and kept.
+const KEPT_PAST_LIMIT: usize = 4;
 /// The pause before resuming a stream whose server named none.
 const DEFAULT_RETRY: Duration = Duration::from_millis(20);
 
@@ -31,6 +33,7 @@ pub struct Live {
     session: Session,
     exchange: Exchange,
     source: Source,
+    intake: Intake,
     timeout: Duration,
     deadline: Instant,
     fenced: bool,
@@ -67,6 +70,7 @@ impl Live {
             fenced: draft.fenced || exchange.request().is_none(),
             exchange,
             source,
+            intake: Intake::default(),
             timeout,
             deadline: Instant::now() + timeout,
             linger: draft.linger,
@@ -113,7 +117,13 @@ impl Live {
     }
 
     /// Stops reading. Over HTTP that closes the stream, which cancels a modern request.
-    pub fn close(self) -> Arc<Exchange> {
+    pub fn close(mut self) -> Arc<Exchange> {
+        if matches!(self.exchange.end, End::Limit(_)) {
+            self.exchange.frames.truncate(KEPT_PAST_LIMIT);
+            self.exchange.events.truncate(KEPT_PAST_LIMIT);
+            self.exchange.frames.shrink_to_fit();
+            self.exchange.events.shrink_to_fit();
+        }
         self.session.record(self.exchange)
     }
 
@@ -209,7 +219,11 @@ impl Live {
     }
 
     /// Takes in more of the answer. False if the exchange has ended, or nothing came by `limit`.
-    async fn read(&mut self, limit: Instant) -> bool {
+    async fn read(&mut self, mut limit: Instant) -> bool {
+        if let Source::Body(_, reader) = &self.source {
+            let waited = self.intake.admit(reader.held()).await;
+            (self.deadline, limit) = (self.deadline + waited, limit + waited);
+        }
         let (known, limit) = (self.exchange.frames.len(), limit.min(self.deadline));
         let progress = match &mut self.source {
             Source::Ended => return false,

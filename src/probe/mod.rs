@@ -4,6 +4,7 @@ mod channel;
 mod draft;
 mod expect;
 mod handshake;
+mod intake;
 mod live;
 mod policy;
 mod responder;

@@ -66,6 +66,7 @@ pub(super) struct State {
     pub session_id: OnceLock<HeaderValue>,
     /// The server has left an SSE stream open after its response, so the end of the next is not waited for.
     pub lingers: AtomicBool,
+    pub listens: AtomicBool,
     pub closing: CancellationToken,
     pub background: TaskTracker,
     responder: Mutex<Responder>,
@@ -119,6 +120,7 @@ impl Session {
             channel: OnceLock::new(),
             session_id: OnceLock::new(),
             lingers: AtomicBool::new(false),
+            listens: AtomicBool::new(false),
             closing: CancellationToken::new(),
             background: TaskTracker::new(),
             held: Mutex::default(),

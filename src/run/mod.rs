@@ -3,11 +3,15 @@
 mod comparison;
 mod lane;
 mod plan;
+mod sampling;
 mod schedule;
 mod settings;
 mod tally;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex, OnceLock},
+};
 
 pub use comparison::attach_reference;
 use futures_util::future::join_all;
@@ -34,6 +38,8 @@ pub struct Run {
     tally: Arc<Tally>,
     summary: Mutex<results::Target>,
     offers: OnceLock<Vec<Arc<Offer>>>,
+    /// What was too slow to wait for, in the legacy and in the modern era.
+    slow_calls: Mutex<[HashSet<String>; 2]>,
 }
 
 impl Run {
@@ -42,7 +48,7 @@ impl Run {
         let summary = Mutex::new(results::Target { name: target.name.clone(), ..results::Target::default() });
         let policy = ToolPolicy::new(settings.allowed_tools.clone());
         let probe = Probe { target, policy, timeouts: settings.timeouts, observer: tally.observer() };
-        Self { probe: Arc::new(probe), settings, tally, summary, offers: OnceLock::new() }
+        Self { probe: Arc::new(probe), settings, tally, summary, offers: OnceLock::new(), slow_calls: Mutex::default() }
     }
 
     /// Judges `target` from start to end.
@@ -127,6 +133,10 @@ impl Run {
                 summary.notes.extend_from_slice(notes);
             }
         });
+    }
+
+    fn slow_calls<T>(&self, revision: Revision, access: impl FnOnce(&mut HashSet<String>) -> T) -> T {
+        access(&mut self.slow_calls.lock().expect("no holder of the names panics")[usize::from(revision.is_modern())])
     }
 
     fn summarize<T>(&self, access: impl FnOnce(&mut results::Target) -> T) -> T {

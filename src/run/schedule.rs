@@ -15,7 +15,6 @@ use super::{
 use crate::{
     cases::{self, Context},
     catalogue::{self, Check},
-    discover::Samples,
     report::progress::Progress,
     results::Transport,
     transcript::{End, Exchange},
@@ -57,7 +56,7 @@ struct Suspect<'a> {
 }
 
 /// What is left of the restart budget; none once the server is given up for dead.
-type Lives = Option<usize>;
+pub(super) type Lives = Option<usize>;
 
 impl<'a> Schedule<'a> {
     /// Runs all cases, `width` at a time, and closes the sessions.
@@ -78,45 +77,6 @@ impl<'a> Schedule<'a> {
             Some(_) => drop(join_all(sessions.iter().map(|session| session.close())).await),
             None => drop(join_all(sessions.iter().map(|session| session.abandon())).await),
         }
-    }
-
-    async fn take_samples(&self, lives: &mut Lives) {
-        let downs = join_all(self.lanes.iter().map(|lane| self.sample(lane))).await;
-        let downs: Vec<_> = downs.into_iter().flatten().collect();
-        if let Some(first) = downs.first() {
-            let message = format!(
-                "the server went down on valid requests: {} got {}",
-                first.trigger.subject(),
-                first.trigger.outcome()
-            );
-            self.run.tally.record(
-                stays_up(),
-                first.job.lane.offer.revision,
-                &Err(Stop::Fail(message, first.trigger.clone())),
-                &[],
-            );
-            self.revive(&first.unanswered, lives).await;
-        }
-    }
-
-    async fn sample(&self, lane: &'a Lane) -> Option<Suspect<'a>> {
-        if !lane.session().is_closed() {
-            lane.session().listen();
-        } else if lane.renew(&lane.session()).await.is_err() {
-            self.run.cut_short(format!("the server could not be reached again for {}", lane.offer.revision));
-        }
-        let (session, settings) = (lane.session(), &self.run.settings);
-        let samples = Samples::take(&session, &lane.offer, &settings.examples, settings.jobs).await;
-        self.run.note(lane.offer.revision, &samples.notes);
-        let samples = lane.samples.get_or_init(|| Arc::new(samples));
-        let pages = lane.offer.catalog.listings().iter().flat_map(|listing| &listing.pages);
-        let trigger =
-            pages.chain(samples.all().iter().map(|sample| &sample.exchange)).find(|exchange| exchange.is_troubled())?;
-        let Health::Down(unanswered) = lane.examine(&session).await else { return None };
-        let suspect = Suspect { job: Job { lane, check: stays_up() }, trigger: trigger.clone(), unanswered };
-        // A stdio server that handles one request at a time is only busy with a slow tool. Start it again, without blame.
-        let is_busy = matches!(suspect.unanswered.end, End::TimedOut(_)) && session.transport() == Transport::Stdio;
-        if is_busy && lane.renew(&session).await.is_ok() { None } else { Some(suspect) }
     }
 
     async fn work_through(&self, mut jobs: Vec<Job<'a>>, width: usize, lives: &mut Lives) {
@@ -221,7 +181,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Starts the server again if it is ours and the budget allows; otherwise gives it up.
-    async fn revive(&self, unanswered: &Exchange, lives: &mut Lives) {
+    pub(super) async fn revive(&self, unanswered: &Exchange, lives: &mut Lives) {
         let cost = if matches!(unanswered.end, End::TimedOut(_)) { 4 } else { 1 };
         let target = self.run.target();
         *lives =
@@ -244,6 +204,6 @@ impl<'a> Schedule<'a> {
     }
 }
 
-fn stays_up() -> &'static Check {
+pub(super) fn stays_up() -> &'static Check {
     catalogue::find(STAYS_UP).expect("the catalogue has this check")
 }

@@ -3,17 +3,13 @@
 use bytes::BytesMut;
 use mcpassay_protocol::{http::EVENT_STREAM, sse};
 
-use super::{End, Exchange, Frame};
-use crate::limits::{EXCHANGE_BYTES, EXCHANGE_MESSAGES};
+use super::{Allowance, End, Exchange, Frame};
+use crate::limits::EXCHANGE_BYTES;
 
 #[derive(Debug)]
 pub enum BodyReader {
     Whole(BytesMut),
-    /// `held` counts the bytes of the events that the exchange holds.
-    Events {
-        decoder: sse::Decoder,
-        held: usize,
-    },
+    Events(sse::Decoder, Allowance),
 }
 
 impl BodyReader {
@@ -26,30 +22,31 @@ impl BodyReader {
     }
 
     pub fn events() -> Self {
-        Self::Events { decoder: sse::Decoder::new(EXCHANGE_BYTES), held: 0 }
+        Self::Events(sse::Decoder::new(EXCHANGE_BYTES), Allowance::default())
+    }
+
+    /// The bytes that the reader and its exchange hold.
+    pub fn held(&self) -> usize {
+        match self {
+            Self::Whole(body) => body.len(),
+            Self::Events(decoder, allowance) => decoder.held() + allowance.bytes(),
+        }
     }
 
     /// Adds what `chunk` completes to `exchange`. An error says which limit ends the exchange.
     pub fn push(&mut self, chunk: &[u8], exchange: &mut Exchange) -> Result<(), End> {
-        let too_large = || End::Limit(format!("{} MiB in answer to one request", EXCHANGE_BYTES >> 20));
         match self {
-            Self::Whole(body) if body.len() + chunk.len() > EXCHANGE_BYTES => return Err(too_large()),
+            Self::Whole(body) if body.len() + chunk.len() > EXCHANGE_BYTES => return Err(Allowance::too_long()),
             Self::Whole(body) => body.extend_from_slice(chunk),
-            Self::Events { decoder, held } => {
+            Self::Events(decoder, allowance) => {
                 if exchange.events.is_empty() {
-                    *held = 0;
+                    *allowance = Allowance::default();
                 }
-                for event in decoder.push(chunk).map_err(|_| too_large())? {
-                    *held += [&event.id, &event.name].into_iter().flatten().map(String::len).sum::<usize>();
-                    *held += event.data.as_ref().map_or(0, |data| data.len());
+                for event in decoder.push(chunk).map_err(|_| Allowance::too_long())? {
+                    let fields = [&event.id, &event.name].into_iter().flatten().map(String::len).sum();
+                    allowance.charge(event.data.as_deref().unwrap_or_default(), fields)?;
                     exchange.frames.extend(event.message_data().cloned().map(Frame::parse));
                     exchange.events.push(event);
-                }
-                if *held > EXCHANGE_BYTES {
-                    return Err(too_large());
-                }
-                if exchange.events.len() > EXCHANGE_MESSAGES {
-                    return Err(End::Limit(format!("{EXCHANGE_MESSAGES} events in answer to one request")));
                 }
             }
         }
@@ -59,8 +56,11 @@ impl BodyReader {
     /// Takes note that the body has ended.
     pub fn finish(&mut self, exchange: &mut Exchange) -> End {
         match self {
-            Self::Whole(body) if !body.is_empty() => exchange.frames.push(Frame::parse(std::mem::take(body).freeze())),
-            Self::Events { decoder, .. } if decoder.has_unfinished_event() => return End::MidEvent,
+            Self::Whole(body) if !body.is_empty() => match Allowance::default().charge(body, 0) {
+                Ok(()) => exchange.frames.push(Frame::parse(std::mem::take(body).freeze())),
+                Err(limit) => return limit,
+            },
+            Self::Events(decoder, _) if decoder.has_unfinished_event() => return End::MidEvent,
             _ => {}
         }
         End::Complete

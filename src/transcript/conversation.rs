@@ -9,7 +9,7 @@ use std::{
 use mcpassay_protocol::{
     Revision,
     headers::{self, Binding},
-    meta,
+    json, meta,
     schema::Validator,
 };
 use serde_json::Value;
@@ -38,7 +38,9 @@ struct Facts {
 #[derive(Debug)]
 pub struct Tool {
     pub name: String,
-    pub definition: Value,
+    /// A catalog can be huge and few of its tools are used, so they are kept as text, which is a tenth of the size.
+    text: String,
+    definition: OnceLock<Value>,
     bindings: OnceLock<Vec<Binding>>,
     output: OnceLock<Option<Validator>>,
 }
@@ -136,8 +138,9 @@ impl Conversation {
         let mut tools = lock(&self.tools);
         for definition in definitions {
             let Some(name) = definition["name"].as_str() else { continue };
-            if tools.get(name).map_or(tools.len() < LIST_ENTRIES, |known| known.definition != *definition) {
-                tools.insert(name.to_owned(), Arc::new(Tool::new(name, definition.clone())));
+            let text = serde_json::to_string(definition).unwrap_or_default();
+            if tools.get(name).map_or(tools.len() < LIST_ENTRIES, |known| known.text != text) {
+                tools.insert(name.to_owned(), Arc::new(Tool::new(name, text)));
             }
         }
     }
@@ -152,22 +155,35 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Tool {
-    fn new(name: &str, definition: Value) -> Self {
-        Self { name: name.to_owned(), definition, bindings: OnceLock::new(), output: OnceLock::new() }
+    fn new(name: &str, text: String) -> Self {
+        let (definition, bindings, output) = Default::default();
+        Self { name: name.to_owned(), text, definition, bindings, output }
+    }
+
+    pub fn definition(&self) -> &Value {
+        self.definition.get_or_init(|| json::parse(self.text.as_bytes()).unwrap_or_default())
+    }
+
+    /// False if the definition surely has no member with this name. It does not parse the definition.
+    pub fn may_have(&self, member: &str) -> bool {
+        self.text.contains(member)
     }
 
     pub fn input_schema(&self) -> &Value {
-        &self.definition["inputSchema"]
+        &self.definition()["inputSchema"]
     }
 
     /// The arguments that travel as headers; none if an annotation is invalid.
     pub fn bindings(&self) -> &[Binding] {
+        if !self.may_have("x-mcp-header") {
+            return &[];
+        }
         self.bindings.get_or_init(|| headers::bindings(self.input_schema()).unwrap_or_default())
     }
 
     /// None if there is no `outputSchema`, or none that can be used.
     pub fn output_validator(&self) -> Option<&Validator> {
-        let schema = self.definition.get("outputSchema").filter(|schema| schema.is_object());
+        let schema = self.definition().get("outputSchema").filter(|schema| schema.is_object());
         self.output.get_or_init(|| Validator::new(schema?).ok()).as_ref()
     }
 }

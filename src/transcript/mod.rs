@@ -1,5 +1,6 @@
 //! What crossed the wire: raw bytes, and what they parse to. Nothing here is repaired.
 
+mod allowance;
 mod body;
 mod conversation;
 mod evidence;
@@ -7,6 +8,7 @@ pub mod router;
 
 use std::time::Duration;
 
+pub use allowance::Allowance;
 pub use body::BodyReader;
 use bytes::Bytes;
 pub use conversation::{Conversation, Tool};
@@ -123,6 +125,11 @@ impl Exchange {
     pub fn take_segment(&mut self) -> Self {
         let (frames, events) = (std::mem::take(&mut self.frames), std::mem::take(&mut self.events));
         Self { frames, events, ..self.clone() }
+    }
+
+    /// About how much memory the answer takes.
+    pub fn footprint(&self) -> usize {
+        self.frames.iter().map(|frame| json::footprint(&frame.bytes)).sum()
     }
 
     /// The JSON that was sent, however malformed as a message.

@@ -14,8 +14,9 @@ use tokio::{
 use super::{Outlet, switchboard::Switchboard};
 use crate::{
     limits::EXCHANGE_BYTES,
+    probe::intake::Intake,
     target::{Child, Launched, Launcher},
-    transcript::{End, Frame},
+    transcript::{Allowance, End, Frame},
     verdict::{Outcome, Stop},
 };
 
@@ -49,10 +50,14 @@ pub(super) fn start(launcher: &Launcher, switchboard: Arc<Switchboard>) -> Outco
 async fn read_lines(mut stdout: impl AsyncRead + Unpin, switchboard: &Switchboard) -> Option<End> {
     let (mut decoder, mut salvage, mut chunk) =
         (LineDecoder::new(EXCHANGE_BYTES), Salvage::default(), vec![0; 1 << 16]);
+    let mut intake = Intake::default();
     while let Ok(length @ 1..) = stdout.read(&mut chunk).await {
         decoder.push(&chunk[..length]);
         while let Some(line) = decoder.next_line().transpose() {
-            let Ok(line) = line else { return Some(End::Limit(format!("{} MiB in one line", EXCHANGE_BYTES >> 20))) };
+            let Ok(line) = line else { return Some(Allowance::too_long()) };
+            if let Err(limit) = Allowance::default().charge(&line, 0) {
+                return Some(limit);
+            }
             let frame = Frame::parse(line);
             let salvaged = salvage.push(&frame);
             for frame in [frame].into_iter().chain(salvaged) {
@@ -60,6 +65,7 @@ async fn read_lines(mut stdout: impl AsyncRead + Unpin, switchboard: &Switchboar
             }
             tokio::task::coop::consume_budget().await;
         }
+        intake.admit(decoder.held()).await;
     }
     let rest = decoder.finish();
     if !rest.trim_ascii().is_empty() {

@@ -8,13 +8,12 @@ use std::{
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::{
-    limits::{EXCHANGE_BYTES, EXCHANGE_MESSAGES},
     probe::{
         Session,
         session::{WeakSession, lock},
     },
     transcript::{
-        End, Exchange, Frame,
+        Allowance, End, Exchange, Frame,
         router::{Route, Router, Ticket},
     },
 };
@@ -34,8 +33,7 @@ struct Lines {
 
 struct Line {
     sender: UnboundedSender<Result<Frame, End>>,
-    bytes: usize,
-    frames: usize,
+    allowance: Allowance,
 }
 
 /// The frames of one exchange, then its end. Dropping it abandons the exchange.
@@ -60,7 +58,7 @@ impl Switchboard {
         let ticket = lines.router.open(sent);
         match lines.hung_up.clone() {
             Some(end) => drop(sender.send(Err(end))),
-            None => drop(lines.waiting.insert(ticket, Line { sender, bytes: 0, frames: 0 })),
+            None => drop(lines.waiting.insert(ticket, Line { sender, allowance: Allowance::default() })),
         }
         Mailbox { receiver, switchboard: self.clone(), ticket }
     }
@@ -93,15 +91,9 @@ impl Lines {
     fn put(&mut self, ticket: Ticket, frame: Frame, last: bool) {
         self.has_answered |= last;
         let Some(line) = self.waiting.get_mut(&ticket) else { return };
-        (line.bytes, line.frames) = (line.bytes + frame.bytes.len(), line.frames + 1);
+        let charged = line.allowance.charge(&frame.bytes, 0);
         let _ = line.sender.send(Ok(frame));
-        let end = if last {
-            End::Complete
-        } else if line.bytes > EXCHANGE_BYTES || line.frames > EXCHANGE_MESSAGES {
-            End::Limit(format!("{} MiB or {EXCHANGE_MESSAGES} messages in answer to one request", EXCHANGE_BYTES >> 20))
-        } else {
-            return;
-        };
+        let Some(end) = last.then_some(End::Complete).or(charged.err()) else { return };
         let _ = line.sender.send(Err(end));
         self.waiting.remove(&ticket);
     }
