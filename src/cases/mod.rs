@@ -1,11 +1,17 @@
 //! Cases provoke something and judge the answer. Linear ones are YAML steps; the others are functions here.
 
+mod capabilities;
 mod context;
+mod era;
+mod handshake;
 mod headers;
 mod http;
+mod jsonrpc;
+mod malformed;
 mod origin;
 mod param_headers;
 mod sessions;
+mod stdio;
 mod steps;
 
 pub use context::Context;
@@ -25,11 +31,17 @@ pub(crate) use cases;
 
 #[rustfmt::skip]
 const TOPICS: &[&[(&str, Case)]] = &[
+    capabilities::CASES,
+    era::CASES,
+    handshake::CASES,
     headers::CASES,
     http::CASES,
+    jsonrpc::CASES,
+    malformed::CASES,
     origin::CASES,
     param_headers::CASES,
     sessions::CASES,
+    stdio::CASES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Case)> {

@@ -85,7 +85,7 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
 ];
 
-fn is_unknown_notification(call: &Call) -> bool {
+pub(super) fn is_unknown_notification(call: &Call) -> bool {
     call.message.get("id").is_none() && call.method().contains("no-such")
 }
 

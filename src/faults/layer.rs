@@ -46,7 +46,7 @@ impl Layer {
         self
     }
 
-    /// Edits the bytes that arrive on a TCP connection, before they are read as HTTP.
+    /// Edits each read from a TCP connection or from stdin, before it is parsed.
     pub fn socket(mut self, edit: impl Fn(Bytes) -> Bytes + Send + Sync + 'static) -> Self {
         self.socket.push(Arc::new(edit));
         self
@@ -169,6 +169,10 @@ impl Layer {
             + self.events.len()
             + self.bytes.len()
             > 0
+    }
+
+    pub(super) fn edit_read(&self, chunk: Bytes) -> Bytes {
+        self.socket.iter().fold(chunk, |chunk, edit| edit(chunk))
     }
 
     /// Applies the inbound hooks.

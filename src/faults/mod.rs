@@ -1,6 +1,7 @@
 //! Named layers around a sound peer. Faults prove that a check can fail; oddities prove that nothing legal is blamed.
 
 mod call;
+mod era;
 mod headers;
 mod http;
 mod jsonrpc;
@@ -8,6 +9,7 @@ mod layer;
 mod oddities;
 mod over_http;
 mod over_stdio;
+mod stdio;
 mod streams;
 
 pub use call::{Call, Reply};
@@ -34,11 +36,13 @@ pub const fn oddity(name: &'static str, about: &'static str, layer: fn() -> Laye
 
 #[rustfmt::skip]
 const TOPICS: &[&[Fault]] = &[
+    era::FAULTS,
     headers::FAULTS,
     http::FAULTS,
-    streams::FAULTS,
     jsonrpc::FAULTS,
     oddities::FAULTS,
+    stdio::FAULTS,
+    streams::FAULTS,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {

@@ -73,8 +73,7 @@ impl Layer {
         let inbound = async {
             let mut chunk = vec![0; 1 << 16];
             while let length @ 1.. = from_client.read(&mut chunk).await? {
-                let edited =
-                    self.socket.iter().fold(Bytes::copy_from_slice(&chunk[..length]), |bytes, edit| edit(bytes));
+                let edited = self.edit_read(Bytes::copy_from_slice(&chunk[..length]));
                 to_server.write_all(&edited).await?;
             }
             Ok(())

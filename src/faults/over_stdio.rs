@@ -3,12 +3,13 @@
 use std::{io, sync::Arc};
 
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
+use futures_util::{TryStreamExt, future::BoxFuture};
 use mcpassay_protocol::{json, lines};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream, duplex},
     sync::Mutex,
 };
+use tokio_util::io::{ReaderStream, StreamReader};
 
 use super::{
     Call, Layer, Reply,
@@ -50,7 +51,8 @@ impl Layer {
 
 impl<W: AsyncWrite + Unpin> Outbound<'_, W> {
     async fn pass_in(&self, input: impl AsyncRead + Unpin, mut to_peer: DuplexStream) -> io::Result<()> {
-        let mut lines = BufReader::new(input).split(b'\n');
+        let reads = ReaderStream::new(input).map_ok(|chunk| self.layer.edit_read(chunk));
+        let mut lines = StreamReader::new(reads).split(b'\n');
         while let Some(line) = lines.next_segment().await? {
             let mut call = Call::of_line(line.into());
             let reply = self.layer.admit(&mut call);

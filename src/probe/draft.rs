@@ -19,10 +19,22 @@ pub struct Draft {
     pub(super) url: Option<Url>,
     pub(super) headers: Vec<(String, Option<Bytes>)>,
     pub(super) delivery: Delivery,
+    pub(super) writing: Writing,
     pub(super) anonymous: bool,
     pub(super) fenced: bool,
     pub(super) timeout: Option<Duration>,
     pub(super) linger: Option<Duration>,
+}
+
+/// How a line reaches a stdio server.
+#[derive(Clone, Debug, Default)]
+pub enum Writing {
+    #[default]
+    Whole,
+    /// In several writes, cut at these rising offsets.
+    CutAt(Vec<usize>),
+    /// In one write with the next line.
+    WithNext,
 }
 
 impl Draft {
@@ -83,6 +95,10 @@ impl Draft {
 
     pub fn delivery(self, delivery: Delivery) -> Self {
         Self { delivery, ..self }
+    }
+
+    pub fn writing(self, writing: Writing) -> Self {
+        Self { writing, ..self }
     }
 
     /// Leaves the user's credentials out.

@@ -13,7 +13,7 @@ mod streamable;
 
 use std::{sync::Arc, time::Duration};
 
-pub use draft::{Draft, remove_at, set_at};
+pub use draft::{Draft, Writing, remove_at, set_at};
 pub use handshake::full_capabilities;
 pub use live::Live;
 pub use policy::{NONEXISTENT, ToolPolicy};

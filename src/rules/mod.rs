@@ -2,11 +2,15 @@
 //!
 //! A rule sees one exchange, whatever was sent in it: it must not blame a peer for our own malformed input.
 
+mod era;
+mod errors;
 mod headers;
 mod http;
 mod jsonrpc;
+mod meta;
 mod ruling;
 mod seen;
+mod stdio;
 mod streams;
 
 use mcpassay_protocol::Revisions;
@@ -22,9 +26,13 @@ use crate::{
 /// Each topic's rules, by the id of their check.
 #[rustfmt::skip]
 const TOPICS: &[&[(&str, Rule)]] = &[
+    era::RULES,
+    errors::RULES,
     headers::RULES,
     http::RULES,
     jsonrpc::RULES,
+    meta::RULES,
+    stdio::RULES,
     streams::RULES,
 ];
 

@@ -28,6 +28,9 @@ pub struct Conversation {
 #[derive(Debug)]
 struct Facts {
     revision: Revision,
+    known_revision: Option<Revision>,
+    /// None until the client has sent `initialize`.
+    is_initialized: Option<bool>,
     server_capabilities: Option<Arc<Value>>,
     client_capabilities: Arc<Value>,
     hasher: RandomState,
@@ -49,6 +52,8 @@ impl Conversation {
     pub fn new(revision: Revision) -> Self {
         let facts = Facts {
             revision,
+            known_revision: None,
+            is_initialized: None,
             server_capabilities: None,
             client_capabilities: Arc::default(),
             hasher: RandomState::new(),
@@ -61,11 +66,22 @@ impl Conversation {
     pub fn sibling(&self) -> Self {
         let sibling = Self { tools: self.tools.clone(), ..Self::new(self.revision()) };
         sibling.facts().server_capabilities = self.server_capabilities();
+        sibling.facts().known_revision = Some(self.revision());
         sibling
     }
 
     pub fn revision(&self) -> Revision {
         self.facts().revision
+    }
+
+    /// A revision that the server has accepted in another conversation.
+    pub fn known_revision(&self) -> Option<Revision> {
+        self.facts().known_revision
+    }
+
+    /// Whether the client has sent `initialize`, and not yet `notifications/initialized`.
+    pub fn awaits_initialized(&self) -> bool {
+        self.facts().is_initialized == Some(false)
     }
 
     /// None until the server has declared them.
@@ -104,8 +120,13 @@ impl Conversation {
 
     /// Takes in a message that the client is about to send. What it cancels may end before its own exchange does.
     pub fn anticipate(&self, sent: &Value) {
-        if sent["method"] == "notifications/cancelled" {
-            self.note(("cancelled", &sent["params"]["requestId"]), Value::Null);
+        match sent["method"].as_str() {
+            Some("notifications/cancelled") => {
+                drop(self.note(("cancelled", &sent["params"]["requestId"]), Value::Null))
+            }
+            Some("initialize") => _ = self.facts().is_initialized.get_or_insert(false),
+            Some("notifications/initialized") => self.facts().is_initialized = Some(true),
+            _ => {}
         }
     }
 

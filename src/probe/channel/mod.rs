@@ -51,7 +51,7 @@ impl Channel {
         let (timeout, mailbox) = (session.timeout_of(&draft), self.switchboard.open(&sent));
         let exchange = match &self.outlet {
             Outlet::Stdin(pipes) => {
-                let end = pipes.write(&sent.bytes, timeout).await;
+                let end = pipes.write(&sent.bytes, &draft.writing, timeout).await;
                 Exchange { end, ..Exchange::new(session.transport(), None, Some(sent)) }
             }
             Outlet::Endpoint(url) => event_stream::post(session, &draft, url, sent, headers).await?,

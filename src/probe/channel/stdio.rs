@@ -8,13 +8,13 @@ use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     sync::Mutex,
     task::JoinHandle,
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use super::{Outlet, switchboard::Switchboard};
 use crate::{
     limits::EXCHANGE_BYTES,
-    probe::intake::Intake,
+    probe::{Writing, intake::Intake},
     target::{Child, Launched, Launcher},
     transcript::{Allowance, End, Frame},
     verdict::{Outcome, Stop},
@@ -24,15 +24,26 @@ use crate::{
 const EXIT_PATIENCE: Duration = Duration::from_millis(500);
 /// The most that is pieced together from lines that are not messages.
 const SALVAGE_BYTES: usize = 1 << 20;
+/// Lets the server read one piece of a line before the next comes. If it is slower, it just reads them together.
+const PIECE_PAUSE: Duration = Duration::from_millis(10);
 
 pub struct Pipes {
-    stdin: Mutex<Option<Box<dyn AsyncWrite + Send + Unpin>>>,
+    stdin: Mutex<Option<Stdin>>,
     child: Mutex<Option<Child>>,
+}
+
+struct Stdin {
+    pipe: Box<dyn AsyncWrite + Send + Unpin>,
+    /// Lines that wait for the next write.
+    held: Vec<u8>,
 }
 
 pub(super) fn start(launcher: &Launcher, switchboard: Arc<Switchboard>) -> Outcome<(Outlet, JoinHandle<()>)> {
     let Launched { child, stdin, stdout } = launcher.launch().map_err(|error| Stop::Blocked(error.to_string()))?;
-    let pipes = Arc::new(Pipes { stdin: Mutex::new(Some(stdin)), child: Mutex::new(Some(child)) });
+    let pipes = Arc::new(Pipes {
+        stdin: Mutex::new(Some(Stdin { pipe: stdin, held: Vec::new() })),
+        child: Mutex::new(Some(child)),
+    });
     let outlet = Outlet::Stdin(pipes.clone());
     let reader = tokio::spawn(async move {
         let end = match read_lines(stdout, &switchboard).await {
@@ -98,13 +109,33 @@ impl Salvage {
     }
 }
 
+impl Stdin {
+    async fn write(&mut self, line: &[u8], manner: &Writing) -> std::io::Result<()> {
+        let start = self.held.len();
+        self.held.extend(line.iter().chain(b"\n"));
+        let cuts = match manner {
+            Writing::WithNext => return Ok(()),
+            Writing::CutAt(cuts) => cuts.as_slice(),
+            Writing::Whole => &[],
+        };
+        let (bytes, mut written) = (std::mem::take(&mut self.held), 0);
+        for cut in cuts {
+            let end = (start + cut).clamp(written, bytes.len());
+            self.pipe.write_all(&bytes[written..end]).await?;
+            written = end;
+            sleep(PIECE_PAUSE).await;
+        }
+        self.pipe.write_all(&bytes[written..]).await
+    }
+}
+
 impl Pipes {
     /// Writes one line. Gives `Open` unless the server has stopped reading.
-    pub async fn write(&self, line: &[u8], patience: Duration) -> End {
+    pub async fn write(&self, line: &[u8], manner: &Writing, patience: Duration) -> End {
         let writing = async {
             if let Some(stdin) = self.stdin.lock().await.as_mut() {
                 // If the pipe is broken, the reader says why.
-                let _ = stdin.write_all(&[line, b"\n"].concat()).await;
+                let _ = stdin.write(line, manner).await;
             }
         };
         timeout(patience, writing).await.map_or(End::TimedOut(patience), |()| End::Open)

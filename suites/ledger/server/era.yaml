@@ -117,10 +117,10 @@
   text: The server/discover result has the shape that the schema gives, with supportedVersions and capabilities.
 
 - id: era.discover-versions-true
-  level: advice
+  level: must
   revisions: modern
   page: server/discover#discoverresult
-  text: The supportedVersions list includes the version just served, and each modern version in it is accepted.
+  text: The server/discover that a server must implement lists the versions that it supports, so it has the version just served and no modern one that is refused.
 
 - id: era.meta-required
   level: must

@@ -14,6 +14,14 @@
     2024-11-05: basic/messages
   text: A request or notification names its method with a string, and its params, if present, are an object.
 
+- id: jsonrpc.params-optional
+  level: must
+  revisions: legacy
+  page: basic#requests
+  earlier:
+    2024-11-05: basic/messages#requests
+  text: A request whose method has no required parameter is valid without params.
+
 - id: jsonrpc.request-answered
   level: must
   revisions: all
@@ -293,6 +301,15 @@
   revisions: modern
   page: basic/patterns
   text: The server never sends a JSON-RPC request, on any transport or stream.
+
+- id: jsonrpc.meta-open
+  level: must
+  revisions: all
+  page: basic#meta
+  earlier:
+    2025-03-26: basic#messages
+    2024-11-05: basic/messages
+  text: The _meta of a message is an object, which may hold any members besides those that the schema defines.
 
 - id: jsonrpc.meta-key-prefix
   level: must

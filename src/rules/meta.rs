@@ -1,0 +1,114 @@
+//! `_meta`, wherever a server's message has one.
+
+use std::sync::LazyLock;
+
+use mcpassay_protocol::{
+    json::pointer_step,
+    meta,
+    shape::{FoundKind, Within},
+};
+use regex::Regex;
+use serde_json::Value;
+
+use super::{Rule, Ruling, Seen, broken, each, holds};
+use crate::transcript::brief;
+
+/// Top-level domains that hardly end a reversed name.
+const TOP_LEVEL_DOMAINS: [&str; 4] = ["com", "org", "net", "io"];
+
+pub(super) const RULES: &[(&str, Rule)] = &[
+    ("jsonrpc/meta-object", |seen| seen.keeps_shape(&[Within::Meta], |_| true)),
+    ("jsonrpc/meta-keys", key_grammar),
+    ("jsonrpc/meta-reverse-dns", reverse_dns),
+    ("jsonrpc/meta-reserved-prefix", reserved_prefix),
+    ("jsonrpc/meta-trace-context", trace_context),
+];
+
+/// Rules on each member that is the server's own, and not handed back from the request. `fault` says what is wrong.
+fn each_member(seen: &Seen, fault: impl Fn(&str, &Value) -> Option<&'static str>) -> Ruling {
+    let is_echo = |key: &str| seen.exchange.sent_json().is_some_and(|sent| meta::of_request(sent, key).is_some());
+    seen.each_found(FoundKind::Meta, |inspected, found| {
+        each(found.value.as_object()?, |(key, value)| match fault(key, value) {
+            None => holds(),
+            Some(_) if is_echo(key) => None,
+            Some(fault) => broken(
+                format!("{}/{}", found.pointer, pointer_step(key)),
+                format!("{}: {} in {} {fault}", inspected.method, brief(&key.as_str().into()), found.pointer),
+            ),
+        })
+    })
+}
+
+fn labels(key: &str) -> Vec<&str> {
+    key.split_once('/').map_or(Vec::new(), |(prefix, _)| prefix.split('.').collect())
+}
+
+fn key_grammar(seen: &Seen) -> Ruling {
+    each_member(seen, |key, _| (!meta::is_valid_key(key)).then_some("is not a valid key"))
+}
+
+/// A first label of up to three letters may itself be a top-level domain.
+fn reverse_dns(seen: &Seen) -> Ruling {
+    each_member(seen, |key, _| match labels(key)[..] {
+        [first, .., last] if first.len() > 3 && TOP_LEVEL_DOMAINS.contains(&last) => {
+            Some("has a domain name that is not reversed")
+        }
+        _ => None,
+    })
+}
+
+/// Official extensions add keys under `io.modelcontextprotocol/`, so any key there may be in order.
+fn reserved_prefix(seen: &Seen) -> Ruling {
+    let is_reserved = |label: &&str| matches!(*label, "mcp" | "modelcontextprotocol");
+    each_member(seen, |key, _| {
+        let labels = labels(key);
+        let is_taken = match seen.revision >= mcpassay_protocol::Revision::V2025_11_25 {
+            true => labels.get(1).is_some_and(is_reserved),
+            false => labels.iter().rev().skip(1).any(is_reserved),
+        };
+        (is_taken && labels != ["io", "modelcontextprotocol"]).then_some("has a prefix that MCP reserves")
+    })
+}
+
+fn trace_context(seen: &Seen) -> Ruling {
+    each_member(seen, |key, value| match key {
+        "traceparent" if !value.as_str().is_some_and(is_traceparent) => Some("is not a W3C traceparent"),
+        "tracestate" | "baggage" if !value.as_str().is_some_and(is_pair_list) => {
+            Some("is not a list of key=value pairs")
+        }
+        _ => None,
+    })
+}
+
+/// Later versions may add fields; ids of all zeros and version `ff` are invalid.
+fn is_traceparent(text: &str) -> bool {
+    static FIELDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("^([0-9a-f]{2})-([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}(|-.*)$").expect("a valid pattern")
+    });
+    FIELDS.captures(text).is_some_and(|fields| {
+        let (_, [version, trace, parent, rest]) = fields.extract();
+        let is_set = |id: &str| id.bytes().any(|digit| digit != b'0');
+        version != "ff" && is_set(trace) && is_set(parent) && (version != "00" || rest.is_empty())
+    })
+}
+
+fn is_pair_list(text: &str) -> bool {
+    let mut members = text.split(',').map(str::trim).filter(|member| !member.is_empty());
+    members.all(|member| member.split_once('=').is_some_and(|(key, _)| !key.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_traceparent_follows_its_version() {
+        let (trace, parent) = ("0af7651916cd43dd8448eb211c80319c", "00f067aa0ba902b7");
+        assert!(is_traceparent(&format!("00-{trace}-{parent}-01")));
+        assert!(is_traceparent(&format!("01-{trace}-{parent}-01-more")));
+        assert!(!is_traceparent(&format!("00-{trace}-{parent}-01-more")));
+        assert!(!is_traceparent(&format!("ff-{trace}-{parent}-01")));
+        assert!(!is_traceparent(&format!("00-{trace}-0000000000000000-01")));
+        assert!(!is_traceparent(&format!("00-{}-{parent}-01", trace.to_uppercase())));
+    }
+}
