@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::{
-    catalogue::steps::Base,
+    catalogue::steps::{Base, Expect},
     discover::{self, List, Offer, Sample, Samples},
     probe::{Draft, History, Session, full_capabilities},
     results::Transport,
@@ -153,6 +153,15 @@ impl Context {
             }
             combine(outcomes)
         }
+    }
+
+    /// Calls `method` with each of the `flawed` parameters, which come with words for their flaw.
+    pub async fn refuses_each(&self, method: &str, flawed: Vec<(&str, Value)>, refusal: Expect) -> Outcome {
+        let refusal = &refusal;
+        let trials = flawed.into_iter().map(|(flaw, params)| async move {
+            self.call(method, params).await?.expect(refusal.clone()).about(|| flaw.into())
+        });
+        self.all_of(trials.collect::<Vec<_>>()).await
     }
 
     /// Closes the case's own sessions. Gives its exchanges, and whether it opened any session.

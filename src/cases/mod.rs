@@ -1,18 +1,25 @@
 //! Cases provoke something and judge the answer. Linear ones are YAML steps; the others are functions here.
 
 mod capabilities;
+mod completion;
 mod context;
 mod era;
 mod handshake;
 mod headers;
 mod http;
 mod jsonrpc;
+mod lists;
 mod malformed;
 mod origin;
+mod pagination;
 mod param_headers;
+mod prompts;
+mod resources;
+mod schema;
 mod sessions;
 mod stdio;
 mod steps;
+mod tools;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
@@ -38,10 +45,19 @@ const TOPICS: &[&[(&str, Case)]] = &[
     http::CASES,
     jsonrpc::CASES,
     malformed::CASES,
+    completion::CASES,
+    headers::CASES,
+    http::CASES,
+    lists::CASES,
     origin::CASES,
+    pagination::CASES,
     param_headers::CASES,
+    prompts::CASES,
+    resources::CASES,
+    schema::CASES,
     sessions::CASES,
     stdio::CASES,
+    tools::CASES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Case)> {

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use crate::{
     limits,
     probe::Session,
+    target::Delivery,
     transcript::{Exchange, Frame},
 };
 
@@ -112,12 +113,16 @@ impl List {
 impl Listing {
     /// Follows `nextCursor` to the end or to a limit. The empty string is a cursor like any other.
     pub async fn fetch(session: &Session, list: List) -> Self {
+        Self::fetch_by(session, list, Delivery::Pooled).await
+    }
+
+    pub async fn fetch_by(session: &Session, list: List, delivery: Delivery) -> Self {
         let mut listing = Self { list, pages: Vec::new(), cut: None };
         let time_limit = session.probe().timeouts.answer * TIMEOUTS_PER_LIST;
         let (started, mut pages_by_cursor) = (Instant::now(), HashMap::new());
         let (mut params, mut entries, mut bytes) = (json!({}), 0, 0);
         while listing.cut.is_none()
-            && let Ok(page) = session.call(list.method(), params).await
+            && let Ok(page) = session.send(session.request(list.method(), params).delivery(delivery.clone())).await
         {
             bytes += page.frames.iter().map(|frame| frame.bytes.len()).sum::<usize>();
             let page = if bytes > KEPT_WHOLE_BYTES { Arc::new(list.abridge(&page)) } else { page };

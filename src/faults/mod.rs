@@ -1,16 +1,25 @@
 //! Named layers around a sound peer. Faults prove that a check can fail; oddities prove that nothing legal is blamed.
 
+mod caching;
 mod call;
+mod completion;
+mod edits;
 mod era;
 mod headers;
 mod http;
+mod icons;
 mod jsonrpc;
 mod layer;
 mod oddities;
 mod over_http;
 mod over_stdio;
+mod pagination;
+mod prompts;
+mod resources;
+mod schema;
 mod stdio;
 mod streams;
+mod tools;
 
 pub use call::{Call, Reply};
 pub use layer::Layer;
@@ -43,6 +52,19 @@ const TOPICS: &[&[Fault]] = &[
     oddities::FAULTS,
     stdio::FAULTS,
     streams::FAULTS,
+    caching::FAULTS,
+    completion::FAULTS,
+    headers::FAULTS,
+    http::FAULTS,
+    icons::FAULTS,
+    jsonrpc::FAULTS,
+    oddities::FAULTS,
+    pagination::FAULTS,
+    prompts::FAULTS,
+    resources::FAULTS,
+    schema::FAULTS,
+    streams::FAULTS,
+    tools::FAULTS,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {

@@ -2,16 +2,25 @@
 //!
 //! A rule sees one exchange, whatever was sent in it: it must not blame a peer for our own malformed input.
 
+mod caching;
+mod completion;
 mod era;
 mod errors;
 mod headers;
 mod http;
+mod icons;
 mod jsonrpc;
 mod meta;
+mod pagination;
+mod parts;
+mod prompts;
+mod resources;
 mod ruling;
+mod schema;
 mod seen;
 mod stdio;
 mod streams;
+mod tools;
 
 use mcpassay_protocol::Revisions;
 pub use ruling::{Breach, Rule, Ruling, broken, each, holds, require};
@@ -28,12 +37,20 @@ use crate::{
 const TOPICS: &[&[(&str, Rule)]] = &[
     era::RULES,
     errors::RULES,
+    caching::RULES,
+    completion::RULES,
     headers::RULES,
     http::RULES,
+    icons::RULES,
     jsonrpc::RULES,
     meta::RULES,
     stdio::RULES,
+    pagination::RULES,
+    prompts::RULES,
+    resources::RULES,
+    schema::RULES,
     streams::RULES,
+    tools::RULES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {

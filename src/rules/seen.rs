@@ -10,7 +10,7 @@ use mcpassay_protocol::{
 };
 use serde_json::Value;
 
-use super::{Ruling, broken, each, holds};
+use super::{Ruling, broken, each, holds, schema};
 use crate::{
     discover::List,
     results::Transport,
@@ -27,6 +27,7 @@ pub struct Seen<'a> {
     request: Option<&'a Value>,
     result: Option<&'a Value>,
     inspected: OnceCell<Vec<Inspected<'a>>>,
+    schemas: OnceCell<Vec<schema::Judged<'a>>>,
 }
 
 /// One message from the server, held against its shape.
@@ -42,7 +43,16 @@ impl<'a> Seen<'a> {
         let (request, result) = (exchange.request(), exchange.result());
         let revision = conversation.revision();
         let is_on_revision = is_on_revision(exchange, revision);
-        Self { exchange, conversation, revision, is_on_revision, request, result, inspected: OnceCell::new() }
+        Self {
+            exchange,
+            conversation,
+            revision,
+            is_on_revision,
+            request,
+            result,
+            inspected: OnceCell::new(),
+            schemas: OnceCell::new(),
+        }
     }
 
     /// The request, if it had a sound envelope and this method.
@@ -77,6 +87,11 @@ impl<'a> Seen<'a> {
     pub fn inspected(&self) -> &[Inspected<'a>] {
         let messages = self.exchange.messages().filter(|_| self.is_on_revision);
         self.inspected.get_or_init(|| messages.filter_map(|message| self.inspect(message)).collect())
+    }
+
+    /// The schemas on a page of tools.
+    pub(super) fn schemas(&self) -> &[schema::Judged<'a>] {
+        self.schemas.get_or_init(|| schema::judge_page(self))
     }
 
     /// Rules on every value of this kind, wherever the server's messages hold one.

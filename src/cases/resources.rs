@@ -1,0 +1,84 @@
+//! Reads of what is listed, of what does not exist, and of what is no URI.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use mcpassay_protocol::{jsonrpc::code, shape::format::is_uri};
+use serde_json::{Value, json};
+
+use super::{Context, cases};
+use crate::{
+    catalogue::steps::{Answer, Expect},
+    discover::{List, Sample},
+    probe::NONEXISTENT,
+    transcript::brief,
+    verdict::{Outcome, OutcomeExt, combine, fail, skip},
+};
+
+cases! {
+    "resources/not-found" => |context| not_found(context, code::INVALID_PARAMS),
+    "resources/not-found-legacy" => |context| not_found(context, code::RESOURCE_NOT_FOUND),
+    "resources/uri-validated" => uri_validated,
+    "resources/listed-readable" => listed_readable,
+    "resources/size" => size,
+}
+
+/// Whether a template might stand for `uri`, going by the text before its first variable.
+fn may_match_template(context: &Context, uri: &str) -> bool {
+    let mut templates = context.offer.catalog.listing(List::Templates).keys();
+    templates.any(|template| uri.starts_with(template.split('{').next().unwrap_or_default()))
+}
+
+/// A URI that nothing stands for: in a scheme of the server's own if possible, so that it is not refused as foreign.
+fn missing_uri(context: &Context) -> Outcome<String> {
+    let listed = context.offer.catalog.listing(List::Resources).keys().filter_map(|uri| uri.split_once("://"));
+    let is_own = |scheme: &&str| !matches!(scheme.to_ascii_lowercase().as_str(), "file" | "http" | "https");
+    let schemes = listed.map(|(scheme, _)| scheme).find(is_own).into_iter().chain([NONEXISTENT]);
+    let mut uris = schemes.map(|scheme| format!("{scheme}://{NONEXISTENT}.invalid/resource"));
+    let free = uris.find(|uri| is_uri(uri) && !may_match_template(context, uri));
+    free.map_or_else(|| skip("a template of the server may match any URI"), Ok)
+}
+
+async fn not_found(context: &Context, code: i64) -> Outcome {
+    let exchange = context.call("resources/read", json!({"uri": missing_uri(context)?})).await?;
+    if exchange.result().is_some() && exchange.success().is_none() {
+        return skip("the server asks for input before it looks for a resource");
+    }
+    exchange.expect(Expect::error(code)).about(|| "for a resource that does not exist".into())
+}
+
+async fn uri_validated(context: &Context) -> Outcome {
+    let mut flawed = vec![("with no uri", json!({})), ("with a number as the uri", json!({"uri": 7}))];
+    let malformed = format!("{NONEXISTENT} uri");
+    if !may_match_template(context, &malformed) {
+        flawed.push(("with a uri that is no URI", json!({"uri": malformed})));
+    }
+    context.refuses_each("resources/read", flawed, Answer::Rejection.into()).await
+}
+
+async fn listed_readable(context: &Context) -> Outcome {
+    let served_here = context.samples.of(List::Resources).filter(|sample| !sample.name.starts_with("https:"));
+    let answered = served_here.filter(|sample| sample.exchange.response().is_some());
+    let able = answered.filter(|sample| sample.exchange.error_code() != Some(code::MISSING_CLIENT_CAPABILITY));
+    combine(able.map(|Sample { name, exchange, .. }| {
+        exchange.expect(Answer::Result).about(|| format!("for the listed {}", brief(&name.as_str().into())))
+    }))
+}
+
+async fn size(context: &Context) -> Outcome {
+    combine(context.samples.of(List::Resources).filter_map(|Sample { name, exchange, .. }| {
+        let mut listed = context.offer.catalog.listing(List::Resources).entries();
+        let stated = listed.find(|resource| resource["uri"] == *name)?["size"].as_u64()?;
+        let [contents] = exchange.success()?["contents"].as_array()?.as_slice() else { return None };
+        Some(match byte_count(contents)? as u64 {
+            read if read == stated => Ok(()),
+            read => fail(
+                exchange,
+                format!("{} is listed with size {stated}, but has {read} bytes", brief(&name.as_str().into())),
+            ),
+        })
+    }))
+}
+
+fn byte_count(contents: &Value) -> Option<usize> {
+    let decoded = || Some(BASE64_STANDARD.decode(contents["blob"].as_str()?).ok()?.len());
+    contents["text"].as_str().map(str::len).or_else(decoded)
+}
