@@ -242,6 +242,12 @@ impl Pending<'_> {
         self
     }
 
+    /// Ends a call that never reached its handler. The reason may quote arguments, so any redaction withholds it.
+    pub fn refuse(mut self, error: &Error, redaction: &Redaction) {
+        self.hides_error |= *redaction != Redaction::default() && !matches!(error, Error::Denied(_));
+        self.end(Some(error));
+    }
+
     /// Leaves no row, because nothing was run or refused.
     pub fn discard(mut self) {
         self.log = None;

@@ -43,7 +43,7 @@ pub(super) async fn call(exchange: &Arc<Exchange>, mut params: Value) -> Result<
         (Ok(Passage::Run(call)), Mode::Inline) => conclude(&tool, tool.run(*call).await, exchange.revision, row),
         (Ok(Passage::Answered(output)), _) => conclude(&tool, Ok(output), exchange.revision, row),
         (Err(error), _) => {
-            row.end(Some(&error));
+            row.refuse(&error, &tool.behavior.redaction);
             match error {
                 Error::Failed(text) => Ok(tool_error(text)),
                 error => Err(error),

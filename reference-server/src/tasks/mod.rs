@@ -50,11 +50,13 @@ impl Gateway {
         TaskHandle::new(self.clone(), id)
     }
 
-    /// Cancels every unfinished task of a subject, as when its access is revoked, and counts them.
-    pub async fn revoke_tasks(&self, subject: &str) -> Result<usize, TaskError> {
-        const SELECT: &str = "SELECT record FROM tasks WHERE subject = ?1 AND live";
-        let subject = subject.to_owned();
-        let live: Vec<Task> = self.0.store.run(move |db| store::records(db, SELECT, [subject])).await?;
+    /// Cancels every unfinished task of a subject, as when its access is revoked, and counts them. With a `scope`,
+    /// only those made under that [`task_scope`](crate::Builder::task_scope).
+    pub async fn revoke_tasks(&self, subject: &str, scope: Option<&str>) -> Result<usize, TaskError> {
+        const SELECT: &str =
+            "SELECT record FROM tasks WHERE subject = ?1 AND live AND coalesce(scope ->> 0 = ?2, TRUE)";
+        let owner = (subject.to_owned(), scope.map(str::to_owned));
+        let live: Vec<Task> = self.0.store.run(move |db| store::records(db, SELECT, owner)).await?;
         let mut revoked = 0;
         for task in live {
             match self.task(&task.id).cancel().await {

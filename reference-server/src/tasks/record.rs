@@ -10,6 +10,7 @@ use crate::{Denial, Result, exchange::Exchange, input::Capabilities, store};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Owner {
     pub subject: String,
+    /// A JSON array that begins with the gateway's task scope.
     pub scope: String,
 }
 

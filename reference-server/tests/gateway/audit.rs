@@ -52,6 +52,16 @@ async fn redaction_keeps_arguments_and_errors_out() {
 }
 
 #[tokio::test]
+async fn a_redacted_argument_is_not_logged_as_part_of_its_validation_error() {
+    let schema = json!({"type": "object", "properties": {"pin": {"type": "integer"}}});
+    let redaction = Redaction { paths: vec!["pin".into()], ..Redaction::default() };
+    let gateway = builder().tool(tool("t").input(schema).redact(redaction)).build().unwrap();
+    Client::new(&gateway).call("t", json!({"pin": "secret"})).await;
+    let [row] = rows(&gateway, Query::default()).await.try_into().unwrap();
+    assert_eq!((row.outcome, row.arguments, row.error), (Outcome::Error, json!({"pin": "[redacted]"}), None));
+}
+
+#[tokio::test]
 async fn leaving_a_modern_stream_cancels_the_call() {
     let gateway = demo();
     let params = json!({"name": "wait", "arguments": {"milliseconds": 60_000}, "_meta": {"progressToken": 1}});

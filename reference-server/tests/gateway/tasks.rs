@@ -106,7 +106,8 @@ async fn a_task_is_its_owners_alone_and_can_be_revoked() {
     assert_eq!(code(&bob.request("tasks/cancel", json!({"taskId": first})).await), -32602);
     assert_eq!(Client::new(&gateway).send("tasks/get", json!({"taskId": first})).await.status, 401);
 
-    assert_eq!(gateway.revoke_tasks("ann").await.unwrap(), 2);
+    assert_eq!(gateway.revoke_tasks("ann", Some("elsewhere")).await.unwrap(), 0);
+    assert_eq!(gateway.revoke_tasks("ann", None).await.unwrap(), 2);
     assert_eq!(get(&ann, &first).await["result"]["status"], "cancelled");
     assert_eq!(get(&bob, &bobs).await["result"]["status"], "working");
     start_endless(&ann).await;
