@@ -23,12 +23,12 @@ cases! {
 const CAPABILITY_LISTS: [List; 3] = [List::Tools, List::Prompts, List::Resources];
 
 async fn declared_capabilities(context: &Context) -> Outcome {
-    let first_pages = CAPABILITY_LISTS.into_iter().filter(|list| {
-        context.offer.opening.result().is_some_and(|result| result["capabilities"][list.capability()].is_object())
-    });
-    combine(first_pages.filter_map(|list| Some((list, context.offer.catalog.listing(list).pages.first()?))).map(
-        |(list, page)| page.expect(Answer::Result).about(|| format!("though `{}` is declared", list.capability())),
-    ))
+    let declared = context.offer.opening.expect_result().setup()?.get("capabilities");
+    combine(CAPABILITY_LISTS.into_iter().filter_map(|list| {
+        declared?.get(list.capability())?;
+        let page = context.offer.catalog.listing(list).pages.first().filter(|page| page.response().is_some())?;
+        Some(page.expect(Answer::Result).about(|| format!("though `{}` is declared", list.capability())))
+    }))
 }
 
 /// Asks for each list whose capability is not declared.

@@ -34,6 +34,7 @@ cases! {
     "era/meta-required" => meta_required,
     "era/meta-optional" => meta_optional,
     "era/client-info-inert" => client_info_inert,
+
     "era/removed-methods" => removed_methods,
     "era/removed-method-error" => removed_method_error,
     "era/initialize-names-versions" => initialize_names_versions,
@@ -198,14 +199,19 @@ async fn client_info_inert(context: &Context) -> Outcome {
 
 async fn removed_methods(context: &Context) -> Outcome {
     let resource = json!({"uri": format!("{NONEXISTENT}://resource")});
-    let requests =
-        [("ping", json!({})), ("logging/setLevel", json!({"level": "emergency"})), ("resources/unsubscribe", resource)];
-    context
-        .all_of(
-            requests
-                .map(|(method, params)| async move { context.call(method, params).await?.expect(Answer::Rejection) }),
-        )
-        .await
+    let mut drafts = vec![
+        context.request("ping", json!({})),
+        context.request("logging/setLevel", json!({"level": "emergency"})),
+        context.request("resources/subscribe", resource.clone()),
+        context.request("resources/unsubscribe", resource),
+    ];
+    // A dual-era server may take any `initialize` as the start of a legacy session.
+    if !context.offer.serves_legacy() {
+        drafts.push(
+            context.request("initialize", context.initialize(context.revision().as_str()).message["params"].take()),
+        );
+    }
+    context.all_of(drafts.into_iter().map(|draft| async { context.send(draft).await?.expect(Answer::Rejection) })).await
 }
 
 /// Nothing forbids a server to keep a method, so only the way in which it refuses one is binding.

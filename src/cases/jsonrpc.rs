@@ -8,12 +8,15 @@ use serde_json::{Value, json};
 use super::{Context, cases};
 use crate::{
     catalogue::steps::{Answer, Base, Expect},
+    discover::{List, Sample},
     probe::{Draft, NONEXISTENT},
-    transcript::{Exchange, brief},
+    results::Transport,
+    transcript::{End, Exchange, brief},
     verdict::{Outcome, OutcomeExt, combine, fail},
 };
 
 cases! {
+    "jsonrpc/request-answered" => request_answered,
     "jsonrpc/unknown-method" => unknown_method,
     "jsonrpc/any-id" => any_id,
     "jsonrpc/any-spelling" => any_spelling,
@@ -22,6 +25,19 @@ cases! {
     "jsonrpc/batch-notifications" => batch_notifications,
     "jsonrpc/batch-invalid" => batch_invalid,
     "jsonrpc/batch-refused" => batch_refused,
+}
+
+/// Looks at what discovery and sampling have already waited for. A tool may take any time, and on a shared channel
+/// a slow one may hold up the rest.
+async fn request_answered(context: &Context) -> Outcome {
+    let unanswered = End::TimedOut(context.probe().timeouts.answer);
+    let is_held_up = context.transport() != Transport::Http && context.samples.of(List::Tools).any(Sample::is_slow);
+    let samples = context.samples.all().iter().filter(|sample| sample.list != List::Tools && !is_held_up);
+    let pages = context.offer.catalog.listings().iter().flat_map(|listing| &listing.pages);
+    let exchanges = pages.chain(samples.map(|sample| &sample.exchange));
+    let decided = exchanges
+        .filter(|exchange| exchange.response().is_some() || (exchange.end == unanswered && exchange.frames.is_empty()));
+    combine(decided.map(|exchange| exchange.expect(Answer::Response)))
 }
 
 /// Besides a name like no other: names that a router by prefix, by folded case or by object lookup would take.

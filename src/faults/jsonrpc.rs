@@ -46,6 +46,9 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("id-checks-off", "a request is served whatever its id", || {
         repairing(|call| call.message.get("id").is_some_and(|id| !jsonrpc::is_valid_id(id)), "/id", 1.into())
     }),
+    fault("list-unanswered", "prompts/list is never answered", || {
+        Layer::new().instead(|call| (call.method() == "prompts/list").then_some(Reply::Silence))
+    }),
     fault("response-twice", "tools/list is answered twice", || {
         Layer::new().messages(|call, message| vec![message; if call.method() == "tools/list" { 2 } else { 1 }])
     }),

@@ -56,6 +56,14 @@
   fix: Send exactly one response for each request, and none otherwise.
   faults: [response-twice]
 
+- id: jsonrpc/request-answered
+  title: Requests for lists, prompts and resources get a response
+  level: must
+  requirements: [jsonrpc.request-answered]
+  why: The client waits until it times out.
+  fix: End every path through a handler with a result or an error. A server that is only slow needs a longer --timeout.
+  faults: [list-unanswered]
+
 - id: jsonrpc/any-id
   title: Any string or integer is accepted as an id
   level: must

@@ -230,6 +230,7 @@
   revisions: modern
   page: basic#statelessness
   text: State that outlives a request is named by an identifier that the client passes each time.
+  unseen: Whether a tool's answer depends on an earlier call or on the outside world cannot be told without knowing the tool.
 
 - id: era.deprecated-features
   level: should
