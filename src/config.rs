@@ -25,6 +25,26 @@ pub struct Config {
     pub suites: Vec<PathBuf>,
     /// Arguments that work, by tool.
     pub examples: BTreeMap<String, Map<String, Value>>,
+    pub identities: Identities,
+}
+
+/// Who we are to a protected server, unless an option says so.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Identities {
+    pub first: Option<Identity>,
+    pub second: Option<Identity>,
+}
+
+/// A token, or client credentials. The file names the variables that hold them, and has no secret itself.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Identity {
+    pub token_env: Option<String>,
+    pub client_id: Option<String>,
+    pub client_secret_env: Option<String>,
+    /// The only authorization server that may see the secret.
+    pub issuer: Option<String>,
 }
 
 impl Config {

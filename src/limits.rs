@@ -12,5 +12,9 @@ pub const PAGES: usize = 2_500;
 pub const LIST_ENTRIES: usize = 25_000;
 /// Redirects followed for one request.
 pub const REDIRECTS: usize = 5;
+/// An OAuth metadata document, or an answer of an authorization server, in bytes.
+pub const DOCUMENT_BYTES: usize = 256 << 10;
+/// The authorization servers of one resource that are judged.
+pub const ISSUERS: usize = 4;
 /// Ids and other values that the rules remember for one connection.
 pub const REMEMBERED_VALUES: usize = 50_000;

@@ -38,14 +38,37 @@ pub fn handler(client: reqwest::Client) -> Handler {
 /// A handler for URLs that `target` supplied, or that anyone did if there is no target. It reaches nothing outside the
 /// target's [`Boundary`], by literal or by name: the addresses that are judged are the ones that are connected to.
 pub fn guarded(builder: reqwest::ClientBuilder, target: Option<&Url>) -> reqwest::Result<Handler> {
+    Ok(bounded(handler(builder.no_proxy().dns_resolver(Guard::around(target)).build()?), target))
+}
+
+/// Like [`guarded`], for a `builder` that uses a proxy. The proxy resolves the name that counts, so all that can be done
+/// here is to refuse one that leads inwards as we resolve it.
+pub fn guarded_via_proxy(builder: reqwest::ClientBuilder, target: &Url) -> reqwest::Result<Handler> {
+    let (inner, guard) = (handler(builder.build()?), Guard::around(Some(target)));
+    let resolving = Handler::new(move |request: Request| {
+        let (inner, guard) = (inner.clone(), guard.clone());
+        async move {
+            let name = request.uri().host().unwrap_or_default();
+            if let Ok(addresses) = addresses_of(name).await {
+                // With no address for the target, it counts as public.
+                let _ = guard.locate_target().await;
+                guard.judge(name, &addresses).map_err(io::Error::other)?;
+            }
+            inner.call(request).await
+        }
+    });
+    Ok(bounded(resolving, Some(target)))
+}
+
+/// Refuses the URLs that lie outside the boundary as they are written.
+fn bounded(inner: Handler, target: Option<&Url>) -> Handler {
     let boundary = target.map_or(Boundary::PUBLIC, Boundary::around);
-    let inner = handler(builder.no_proxy().dns_resolver(Guard::around(target)).build()?);
-    Ok(Handler::new(move |request: Request| {
+    Handler::new(move |request: Request| {
         let url = Url::parse(&request.uri().to_string()).map_err(io::Error::other);
         let refused = |reason| io::Error::new(io::ErrorKind::ConnectionRefused, reason);
         let sending = url.and_then(|url| boundary.check(&url).map_err(refused)).map(|()| inner.call(request));
         async { sending?.await }
-    }))
+    })
 }
 
 /// A resolver that refuses names which lead further in than the target is.
@@ -62,10 +85,15 @@ impl Guard {
         Self { target_name: target.and_then(Url::domain).map(str::to_owned), zone: Arc::new(zone) }
     }
 
-    async fn look_up(self, name: Name) -> io::Result<Addrs> {
+    async fn locate_target(&self) -> io::Result<()> {
         if let (None, Some(target)) = (self.zone.get(), &self.target_name) {
             self.settle(&addresses_of(target).await?);
         }
+        Ok(())
+    }
+
+    async fn look_up(self, name: Name) -> io::Result<Addrs> {
+        self.locate_target().await?;
         let addresses = addresses_of(name.as_str()).await?;
         self.judge(name.as_str(), &addresses).map_err(io::Error::other)?;
         Ok(Box::new(addresses.into_iter()))

@@ -10,6 +10,7 @@ mod http;
 mod jsonrpc;
 mod lists;
 mod malformed;
+mod oauth;
 mod origin;
 mod pagination;
 mod param_headers;
@@ -31,7 +32,7 @@ pub type Case = for<'a> fn(&'a Context) -> BoxFuture<'a, Outcome>;
 /// Lists `async fn(&Context) -> Outcome` functions under the ids of their checks.
 macro_rules! cases {
     ($($id:literal => $case:expr),* $(,)?) => {
-        pub(super) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
+        pub(in crate::cases) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
     };
 }
 pub(crate) use cases;
@@ -49,6 +50,12 @@ const TOPICS: &[&[(&str, Case)]] = &[
     headers::CASES,
     http::CASES,
     lists::CASES,
+    oauth::challenge::CASES,
+    oauth::code_flow::CASES,
+    oauth::isolation::CASES,
+    oauth::metadata::CASES,
+    oauth::minted::CASES,
+    oauth::tokens::CASES,
     origin::CASES,
     pagination::CASES,
     param_headers::CASES,

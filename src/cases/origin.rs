@@ -26,9 +26,7 @@ cases! {
 
 /// `Host` stays right: with both wrong, the answer would not show which one is checked.
 async fn send_from(context: &Context, draft: Draft, origin: &str) -> Outcome<Arc<Exchange>> {
-    let live = context.open(draft.header("origin", origin).timeout(context.probe().timeouts.patience())).await?;
-    let is_open_stream = live.exchange().sent.is_none() && live.exchange().status() == Some(200);
-    Ok(if is_open_stream { live.close() } else { live.finish().await })
+    context.send_briefly(draft.header("origin", origin).timeout(context.probe().timeouts.patience())).await
 }
 
 fn is_served(exchange: &Exchange) -> bool {

@@ -15,7 +15,7 @@ use crate::secrets;
 /// A variable and not an option, which other users could read in the process list.
 const SECRET_VARIABLE: &str = "MCPASSAY_CLIENT_SECRET";
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "OAuth")]
 pub struct LoginArgs {
     /// Get OAuth tokens if the server asks for them. This may register a client at its authorization server
@@ -49,14 +49,29 @@ impl LoginArgs {
 
     /// `None` without `--login`. Discovery and token requests go through `http`.
     pub async fn authorizer(&self, endpoint: &Url, http: &Handler) -> anyhow::Result<Option<Authorizer>> {
+        Ok(self.config().await?.map(|config| Authorizer::new(endpoint.clone(), config, http.clone())))
+    }
+
+    /// Each option's name and value.
+    pub fn values(&self) -> [(&'static str, Option<String>); 4] {
+        let how = self.login.and_then(|how| clap::ValueEnum::to_possible_value(&how));
+        [
+            ("login", how.map(|how| how.get_name().to_owned())),
+            ("client-id", self.client_id.clone()),
+            ("issuer", self.issuer.clone()),
+            ("callback-port", self.callback_port.map(|port| port.to_string())),
+        ]
+    }
+
+    /// `None` without `--login`.
+    pub async fn config(&self) -> anyhow::Result<Option<Config>> {
         let Some(how) = self.login else { return Ok(None) };
         let secret = std::env::var(SECRET_VARIABLE).ok().filter(|secret| !secret.is_empty());
         ensure!(secret.is_some() || how != How::ClientCredentials, "client credentials need {SECRET_VARIABLE}");
         let secret = secret.inspect(|secret| secrets::add(secret));
         let credential = secret.map_or(Credential::None, |secret| Credential::Secret(Secret::new(secret)));
         let client = self.client_id.clone().map(|id| Preregistered { id, credential, issuer: self.issuer.clone() });
-        let config = Config { client, ..Config::new(self.grant(how).await?) };
-        Ok(Some(Authorizer::new(endpoint.clone(), config, http.clone())))
+        Ok(Some(Config { client, ..Config::new(self.grant(how).await?) }))
     }
 
     async fn grant(&self, how: How) -> anyhow::Result<Grant> {

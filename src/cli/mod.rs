@@ -1,5 +1,6 @@
 //! The command line: one module per command.
 
+mod access;
 mod catalogue;
 mod fuzz;
 mod login;

@@ -4,13 +4,9 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Context;
 use mcpassay_protocol::{Revision, Revisions};
-use mcpassay_reference_client::network;
 use mcpassay_reference_server::{
     Builder, Gateway, demo,
-    oauth::{
-        self,
-        demo::{ADMIN_SCOPE, ADMIN_TOOL, CLIENT_ID, CLIENT_SECRET, Protected, READ_SCOPE},
-    },
+    oauth::demo::{ADMIN_SCOPE, ADMIN_TOOL, CLIENT_ID, CLIENT_SECRET, Protected, READ_SCOPE},
 };
 
 use super::Exit;
@@ -73,19 +69,17 @@ impl Args {
     }
 
     async fn listen(&self, builder: Builder, layer: &Layer) -> anyhow::Result<(Gateway, Option<Served>)> {
-        let mut built = None;
+        let (mut built, is_protected) = (None, self.auth || layer.is_protected());
         let peer = |origin: &str| {
-            if !self.auth {
+            if !is_protected {
                 return Ok(built.insert(builder.build()?).http());
             }
-            let client_documents = Some(network::guarded(network::client_builder(), None)?);
-            let settings = oauth::AuthorizationConfig { client_documents, ..oauth::demo::settings(origin) };
-            let Protected { handler, gateway, .. } = Protected::new(builder, origin, settings)?;
+            let Protected { handler, gateway, .. } = reference::protected::protect(builder, origin)?;
             built = Some(gateway);
             Ok(handler)
         };
         let served = reference::serve_http(self.port, layer, peer).await?;
-        let advice = if self.auth { how_to_log_in(served.origin()) } else { String::new() };
+        let advice = if is_protected { how_to_log_in(served.origin()) } else { String::new() };
         writeln!(std::io::stderr(), "Serving {}/mcp{advice}", served.origin())?;
         Ok((built.context("no gateway was built")?, Some(served)))
     }

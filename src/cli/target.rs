@@ -10,6 +10,7 @@ use globset::{Glob, GlobSet};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
+use super::access::AccessArgs;
 use crate::{
     config::Config,
     mcp_json::{self, Endpoint, ServerEntry},
@@ -18,7 +19,7 @@ use crate::{
     reference,
     results::{self, Transport},
     secrets,
-    target::{NetworkOptions, Remote, Target},
+    target::{Access, NetworkOptions, Remote, Target},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -55,6 +56,8 @@ pub struct TargetArgs {
     pub timeout: Option<Duration>,
     #[command(flatten)]
     pub network: NetworkOptions,
+    #[command(flatten)]
+    pub access: AccessArgs,
 }
 
 impl TargetArgs {
@@ -64,6 +67,7 @@ impl TargetArgs {
 
     /// Every server that is named. An entry of `--servers` that cannot be used is a target without a verdict.
     pub async fn targets(&self) -> anyhow::Result<Vec<Result<Target, Box<results::Target>>>> {
+        ensure!(self.url.is_some() || !self.access.is_given(), "tokens are for one server, which is named by its URL");
         let Some(file) = &self.servers else { return Ok(vec![Ok(self.named_directly().await?)]) };
         let entries = mcp_json::select(mcp_json::load(file)?, &self.name)?;
         Ok(entries.into_iter().map(|entry| self.named_in(file, entry)).collect())
@@ -98,7 +102,11 @@ impl TargetArgs {
         let program = (!self.command.is_empty()).then(|| Program::new(self.command.clone()));
         match (self.reference, &self.url, program) {
             (Some(transport), ..) => reference::target(&self.fault, transport).await,
-            (None, Some(url), program) => Ok(Target::at(self.remote(parse_url(url)?, &self.header)?, program)),
+            (None, Some(url), program) => {
+                let remote = self.remote(parse_url(url)?, &self.header)?;
+                let access = self.access.access(&self.config()?.identities, remote.has_authorization()).await?;
+                Ok(Target::at(remote.with_access(access, &self.network), program))
+            }
             (None, None, Some(program)) => {
                 ensure!(self.header.is_empty(), "--header needs a URL: a stdio server has no headers");
                 Ok(Target::stdio(program))
@@ -110,7 +118,7 @@ impl TargetArgs {
     fn remote(&self, url: Url, headers: &[String]) -> anyhow::Result<Remote> {
         let headers = headers.iter().map(|header| parse_header(header)).collect::<anyhow::Result<HeaderMap>>()?;
         let network = self.network.handler(&url)?;
-        Ok(Remote::new(url, headers, network, self.network.rate))
+        Ok(Remote::new(url, headers, network, self.network.rate).with_access(Access::default(), &self.network))
     }
 
     pub fn allowed_tools(&self, config: &Config) -> anyhow::Result<GlobSet> {
@@ -139,6 +147,7 @@ impl TargetArgs {
             .chain(self.allow_tool.iter().map(|glob| option("allow-tool", glob.glob())))
             .chain(self.timeout.map(|timeout| option("timeout", &timeout.as_secs_f64().to_string())))
             .chain(files.into_iter().filter_map(|(name, path)| Some(option(name, &path.as_ref()?.to_string_lossy()))))
+            .chain(self.access.repeated())
             .chain(rate.map(|rate| option("rate", &rate.to_string())))
             .collect()
     }

@@ -111,6 +111,10 @@ impl List {
 }
 
 impl Listing {
+    fn unlisted(list: List) -> Self {
+        Self { list, pages: Vec::new(), cut: None }
+    }
+
     /// Follows `nextCursor` to the end or to a limit. The empty string is a cursor like any other.
     pub async fn fetch(session: &Session, list: List) -> Self {
         Self::fetch_by(session, list, Delivery::Pooled).await
@@ -166,9 +170,13 @@ impl Catalog {
         let fetch = async |list: List| match capabilities.is_none_or(|declared| !declared[list.capability()].is_null())
         {
             true => Listing::fetch(session, list).await,
-            false => Listing { list, pages: Vec::new(), cut: None },
+            false => Listing::unlisted(list),
         };
         Self(join_all(List::ALL.map(fetch)).await)
+    }
+
+    pub(super) fn unlisted() -> Self {
+        Self(List::ALL.map(Listing::unlisted).into())
     }
 
     pub fn listing(&self, list: List) -> &Listing {

@@ -5,7 +5,7 @@ use mcpassay_protocol::Revision;
 use super::opening::Refused;
 use crate::{
     secrets,
-    target::{Target, Unreachable},
+    target::{NOT_AUTHORIZED, Target, Unreachable},
     transcript::{End, Exchange, brief},
 };
 
@@ -37,12 +37,12 @@ fn cause(target: &Target, exchange: &Exchange) -> String {
     let has_credentials = target.remote().is_some_and(|remote| remote.has_credentials());
     let (subject, outcome) = (exchange.subject(), exchange.outcome());
     match (exchange.status(), &exchange.end) {
-        (Some(status @ (401 | 403)), _) if has_credentials => {
-            format!("not authorized: the server refuses the credentials (HTTP {status})")
+        (Some(status), _) if exchange.wants_credentials() && has_credentials => {
+            format!("{NOT_AUTHORIZED}: the server refuses the credentials (HTTP {status})")
         }
-        (Some(status @ (401 | 403)), _) => {
+        (Some(status), _) if exchange.wants_credentials() => {
             format!(
-                "not authorized: the server answers HTTP {status}; pass credentials with --header 'Authorization: Bearer …'"
+                "{NOT_AUTHORIZED}: the server answers HTTP {status}; pass credentials with --token-env, --login or --header"
             )
         }
         (Some(status), _) if (300..400).contains(&status) => {

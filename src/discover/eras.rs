@@ -54,7 +54,10 @@ pub async fn discover(probe: &Arc<Probe>, wanted: &[Revision]) -> Result<Discove
         return Err(diagnosis::explain(&probe.target, wanted, &accepted, &refusals));
     }
     offers.sort_by_key(|(offer, _)| std::cmp::Reverse(offer.revision));
-    offers.iter_mut().for_each(|(offer, _)| offer.accepted.clone_from(&accepted));
+    let protection = Arc::default();
+    for (offer, _) in &mut offers {
+        (offer.accepted, offer.protection) = (accepted.clone(), Arc::clone(&protection));
+    }
     Ok(Discovery { transport, offers, exclusive })
 }
 
@@ -173,6 +176,7 @@ impl<'a> Search<'a> {
             catalog,
             conversation: session.conversation().sibling(),
             accepted: Vec::new(),
+            protection: Arc::default(),
         };
         if self.exclusive || !is_wanted {
             session.close().await;

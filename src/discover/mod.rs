@@ -4,6 +4,7 @@ mod catalog;
 mod diagnosis;
 mod eras;
 mod opening;
+pub mod protection;
 mod samples;
 
 use std::sync::Arc;
@@ -13,7 +14,9 @@ pub use eras::{Discovery, discover};
 use mcpassay_protocol::Revision;
 pub use samples::{Sample, Samples, callable_tools};
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
+use self::protection::Protection;
 use crate::transcript::{Conversation, Exchange};
 
 /// What a server offers at one revision.
@@ -31,9 +34,33 @@ pub struct Offer {
     pub conversation: Conversation,
     /// Every revision that the server was seen to accept. With `--revision`, not all were tried.
     pub accepted: Vec<Revision>,
+    /// Shared by all revisions, and found out when a check first asks. None for an open server.
+    pub protection: Arc<OnceCell<Option<Protection>>>,
 }
 
 impl Offer {
+    /// All that is known of a server that does not let us in.
+    pub fn locked(revision: Revision, protection: Protection) -> Self {
+        let (capabilities, has_sessions, heartbeat_works, accepted) = Default::default();
+        let (opening, catalog) = (protection.refusal.clone(), Catalog::unlisted());
+        let protection = Arc::new(Some(protection).into());
+        Self {
+            revision,
+            opening,
+            capabilities,
+            has_sessions,
+            heartbeat_works,
+            catalog,
+            conversation: Conversation::new(revision),
+            accepted,
+            protection,
+        }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.accepted.is_empty()
+    }
+
     pub fn serves_legacy(&self) -> bool {
         self.accepted.iter().any(|revision| !revision.is_modern())
     }

@@ -23,6 +23,7 @@ type Wrap<T> = dyn Fn(T) -> T + Send + Sync;
 /// A hook that must remember something captures an `Arc<Mutex<_>>`: each use of a fault builds a new layer.
 #[derive(Clone, Default)]
 pub struct Layer {
+    is_protected: bool,
     pub(super) gateway: Hooks<Wrap<Builder>>,
     pub(super) socket: Hooks<Wrap<Bytes>>,
     pub(super) request: Hooks<dyn Fn(&mut Call) + Send + Sync>,
@@ -38,6 +39,15 @@ pub struct Layer {
 impl Layer {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Puts the reference gateway behind OAuth, over HTTP. The hooks then see its authorization server's traffic too.
+    pub fn protected() -> Self {
+        Self { is_protected: true, ..Self::default() }
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.is_protected
     }
 
     /// Configures the reference gateway, or adds to its catalog.
@@ -143,6 +153,7 @@ impl Layer {
 
     /// Both layers, this one's hooks first.
     pub fn and(mut self, other: Self) -> Self {
+        self.is_protected |= other.is_protected;
         self.gateway.extend(other.gateway);
         self.socket.extend(other.socket);
         self.request.extend(other.request);

@@ -10,6 +10,7 @@ mod http;
 mod icons;
 mod jsonrpc;
 mod layer;
+mod oauth;
 mod oddities;
 mod over_http;
 mod over_stdio;
@@ -49,6 +50,9 @@ const TOPICS: &[&[Fault]] = &[
     headers::FAULTS,
     http::FAULTS,
     jsonrpc::FAULTS,
+    oauth::authorization::FAULTS,
+    oauth::discovery::FAULTS,
+    oauth::tokens::FAULTS,
     oddities::FAULTS,
     stdio::FAULTS,
     streams::FAULTS,

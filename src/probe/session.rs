@@ -235,6 +235,13 @@ impl Session {
         Ok(self.open(draft).await?.finish().await)
     }
 
+    /// Like [`Self::send`], but does not wait for the end of a stream that a GET has opened.
+    pub async fn send_briefly(&self, draft: Draft) -> Outcome<Arc<Exchange>> {
+        let live = self.open(draft).await?;
+        let is_open_stream = live.exchange().sent.is_none() && live.exchange().status() == Some(200);
+        Ok(if is_open_stream { live.close() } else { live.finish().await })
+    }
+
     /// Sends `draft`, and leaves the reading to the caller. Over HTTP it waits for the response's head.
     pub async fn open(&self, draft: Draft) -> Outcome<Live> {
         let sent = match (&draft.raw, &draft.message) {

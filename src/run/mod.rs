@@ -2,6 +2,7 @@
 
 mod comparison;
 mod lane;
+mod outside;
 mod plan;
 mod sampling;
 mod schedule;
@@ -28,7 +29,7 @@ use crate::{
     probe::{Probe, ToolPolicy},
     report::progress::Progress,
     results::{self, CheckResult, Transport},
-    target::{Target, Unreachable},
+    target::{NOT_AUTHORIZED, Target, Unreachable},
 };
 
 /// The results gather in the run, so that one that is cut short still has those so far.
@@ -76,7 +77,9 @@ impl Run {
     }
 
     pub async fn execute(&self, progress: &Progress) {
-        if let Err(Unreachable(cause)) = self.try_execute(progress).await {
+        if let Err(Unreachable(cause)) = self.try_execute(progress).await
+            && !(cause.starts_with(NOT_AUTHORIZED) && self.judge_from_outside().await)
+        {
             self.cut_short(cause);
         }
         self.target().stop().await;

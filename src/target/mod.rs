@@ -1,5 +1,6 @@
 //! The server under test, and how it is reached.
 
+mod access;
 mod host;
 mod launcher;
 mod network;
@@ -8,6 +9,7 @@ mod verbatim;
 
 use std::{sync::Arc, time::Duration};
 
+pub use access::{Access, Client, FIRST_SUBJECT, Identity, Issuer};
 pub use launcher::{Child, Launched, Launcher};
 pub use network::{Delivery, NetworkOptions, is_loopback};
 pub use remote::{Anonymous, Remote};
@@ -43,6 +45,9 @@ pub enum Reach {
 #[error("{0}")]
 pub struct Unreachable(pub String);
 
+/// How the cause begins when the server is there, but does not let us in.
+pub const NOT_AUTHORIZED: &str = "not authorized";
+
 impl Target {
     /// A server at a URL. With `program`, we start and stop it.
     pub fn at(remote: Remote, program: Option<Program>) -> Self {
@@ -51,7 +56,11 @@ impl Target {
         if let Some(program) = &program {
             invocation = format!("{invocation} -- {}", program.shown());
         }
-        let host = program.map(Host::new);
+        let trust = remote.access().issuer.iter().flat_map(Issuer::environment);
+        let host = program.map(|mut program| {
+            program.env.extend(trust);
+            Host::new(program)
+        });
         Self { name, reach: Reach::Url(Arc::new(remote)), invocation, host, _server: None }
     }
 
@@ -80,12 +89,15 @@ impl Target {
         self.host.is_some()
     }
 
-    /// Starts the process behind the URL, or starts it again, and waits until it answers.
+    /// Starts the process behind the URL, or starts it again, waits until it answers, and gets our tokens.
     pub async fn start(&self, patience: Duration) -> Result<(), Unreachable> {
-        match (&self.host, self.remote()) {
-            (Some(host), Some(remote)) => host.start(remote, patience).await,
-            _ => Ok(()),
+        let Some(remote) = self.remote() else { return Ok(()) };
+        if let Some(host) = &self.host {
+            host.start(remote, patience).await?;
         }
+        let cause =
+            |error| secrets::redact(&format!("{NOT_AUTHORIZED}: no token was obtained: {error:#}")).into_owned();
+        remote.sign_in().await.map_err(|error| Unreachable(cause(error)))
     }
 
     pub async fn stop(&self) {

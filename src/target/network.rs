@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Context;
+use hyper_util::client::proxy::matcher::Matcher;
 use mcpassay_protocol::http::{Handler, Request};
 use mcpassay_reference_client::network;
 use reqwest::{Certificate, ClientBuilder, Identity};
@@ -59,6 +60,33 @@ impl NetworkOptions {
                 }
             }
         }))
+    }
+
+    /// The network for URLs on other origins that `target` supplies. It never leads further in than the target is,
+    /// and presents no client certificate. Most runs never use it, so each client is set up when it is first needed.
+    pub fn beyond(&self, target: &Url) -> Handler {
+        let (options, target) = (Self { client_cert: None, ..self.clone() }, target.clone());
+        let clients: [OnceLock<anyhow::Result<Handler>>; 3] = Default::default();
+        Handler::new(move |request: Request| {
+            let send = || {
+                let url = Url::parse(&request.uri().to_string())?;
+                let is_proxied = !is_loopback(&url) && Matcher::from_system().intercept(request.uri()).is_some();
+                let build = || {
+                    let builder = Builders::read(&options, &url)?.builder();
+                    Ok(match is_proxied {
+                        true => network::guarded_via_proxy(builder, &target)?,
+                        false => network::guarded(builder, Some(&target))?,
+                    })
+                };
+                let is_plain = url.scheme() == "http" && is_loopback(&url);
+                match clients[if is_proxied { 2 } else { usize::from(is_plain) }].get_or_init(build) {
+                    Ok(client) => Ok(client.call(request)),
+                    Err(error) => anyhow::bail!("{error:#}"),
+                }
+            };
+            let sending = send().map_err(io::Error::other);
+            async { sending?.await }
+        })
     }
 }
 

@@ -9,10 +9,15 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
-use mcpassay_protocol::http::{Handler, Request, Response, header as header_text};
+use mcpassay_protocol::{
+    http::{Handler, Request, Response, header as header_text},
+    oauth::{Secret, request::credential},
+};
+use mcpassay_reference_client::oauth::Flow;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
+use super::{Access, NetworkOptions};
 use crate::{limits, secrets};
 
 /// All the waiting that one run grants a server that says it is busy.
@@ -20,7 +25,7 @@ const THROTTLE_BUDGET: Duration = Duration::from_secs(120);
 /// The pause after a 429 that names none.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
 
-/// A request extension: leave the user's credentials out.
+/// A request extension: leave the user's `Authorization` out, or if there is none, every other credential.
 #[derive(Clone, Copy, Debug)]
 pub struct Anonymous;
 
@@ -32,6 +37,10 @@ pub struct Remote {
     /// Where the endpoint has redirected us, so that later requests skip the detour.
     moved_to: RwLock<Option<Url>>,
     pace: Mutex<Pace>,
+    access: Access,
+    /// For the URLs that the server supplies. It adds no headers.
+    supplied: Handler,
+    flow: Flow,
 }
 
 #[derive(Debug)]
@@ -49,11 +58,64 @@ impl Remote {
         url.set_fragment(None);
         let interval = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
         let pace = Mutex::new(Pace { next: Instant::now(), interval, waited: Duration::ZERO });
-        let remote = Self { url, network, headers: RwLock::default(), moved_to: RwLock::default(), pace };
+        let supplied = by_origin(&url, network.clone(), NetworkOptions::default().beyond(&url));
+        let (flow, access) = (Flow::new(url.clone(), supplied.clone()), Access::default());
+        let remote = Self {
+            url,
+            network,
+            headers: RwLock::default(),
+            moved_to: RwLock::default(),
+            pace,
+            access,
+            supplied,
+            flow,
+        };
         for (name, value) in &headers {
             remote.set_header(name.clone(), value.clone());
         }
         remote
+    }
+
+    /// `options` say how its authorization server is reached.
+    pub fn with_access(self, access: Access, options: &NetworkOptions) -> Self {
+        let supplied = by_origin(&self.url, self.network.clone(), options.beyond(&self.url));
+        Self { access, flow: Flow::new(self.url.clone(), supplied.clone()), supplied, ..self }
+    }
+
+    pub fn access(&self) -> &Access {
+        &self.access
+    }
+
+    /// The network for URLs that the server supplies: guarded, and without our headers.
+    pub fn supplied(&self) -> &Handler {
+        &self.supplied
+    }
+
+    pub(super) async fn sign_in(&self) -> anyhow::Result<()> {
+        for identity in self.access.first.iter().chain(&self.access.second) {
+            identity.sign_in(&self.access, &self.flow).await?;
+        }
+        self.keep_token_fresh().await;
+        Ok(())
+    }
+
+    async fn keep_token_fresh(&self) {
+        if let Some(identity) = &self.access.first
+            && let Some(token) = identity.token(&self.access, &self.flow).await
+            && self.token().is_none_or(|sent| sent.expose() != token.expose())
+            && let Ok(value) = format!("Bearer {}", token.expose()).try_into()
+        {
+            self.set_header(header::AUTHORIZATION, value);
+        }
+    }
+
+    /// The bearer token that goes with every request.
+    pub fn token(&self) -> Option<Secret> {
+        credential(&self.headers.read().expect("no holder of the headers panics"), "Bearer").map(Secret::new)
+    }
+
+    pub async fn second_token(&self) -> Option<Secret> {
+        self.access.second.as_ref()?.token(&self.access, &self.flow).await
     }
 
     pub fn url(&self) -> &Url {
@@ -64,6 +126,10 @@ impl Remote {
     pub fn set_header(&self, name: HeaderName, value: HeaderValue) {
         secrets::add_named(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         self.headers.write().expect("no holder of the headers panics").insert(name, value);
+    }
+
+    pub fn has_authorization(&self) -> bool {
+        self.headers.read().expect("no holder of the headers panics").contains_key(header::AUTHORIZATION)
     }
 
     pub fn has_credentials(&self) -> bool {
@@ -101,8 +167,9 @@ impl Remote {
         Err(io::Error::other(format!("more than the limit of {} redirects", limits::REDIRECTS)))
     }
 
-    /// Waits until `--rate`, and any pause that the server asked for, allow one more request.
+    /// Waits until `--rate`, and any pause that the server asked for, allow one more request, and its token is fresh.
     pub async fn wait_for_turn(&self) {
+        self.keep_token_fresh().await;
         let now = Instant::now();
         let turn = {
             let mut pace = self.pace.lock().expect("no holder of the pace panics");
@@ -142,8 +209,13 @@ impl Remote {
     fn add_headers(&self, request: &mut Request) {
         let is_anonymous = request.extensions().get::<Anonymous>().is_some();
         let ours = request.headers_mut();
-        for (name, value) in self.headers.read().expect("no holder of the headers panics").iter() {
-            if !(is_anonymous && is_credential(name)) {
+        let users = self.headers.read().expect("no holder of the headers panics");
+        // Beside a token, another credential is for a gateway on the way, which must still let us through.
+        let has_token = users.contains_key(header::AUTHORIZATION);
+        let identifies =
+            |name: &HeaderName| if has_token { name == header::AUTHORIZATION } else { is_credential(name) };
+        for (name, value) in users.iter() {
+            if !(is_anonymous && identifies(name)) {
                 ours.entry(name).or_insert_with(|| value.clone());
             }
         }
@@ -151,6 +223,14 @@ impl Remote {
         ours.entry(header::USER_AGENT)
             .or_insert(HeaderValue::from_static(concat!("mcpassay/", env!("CARGO_PKG_VERSION"))));
     }
+}
+
+fn by_origin(target: &Url, own: Handler, beyond: Handler) -> Handler {
+    let origin = target.origin();
+    Handler::new(move |request: Request| {
+        let is_own = Url::parse(&request.uri().to_string()).is_ok_and(|url| url.origin() == origin);
+        if is_own { own.call(request) } else { beyond.call(request) }
+    })
 }
 
 fn is_credential(name: &HeaderName) -> bool {

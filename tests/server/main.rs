@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod configuration;
+mod oauth;
 mod reaching;
 mod safety;
 #[path = "../support/mod.rs"]

@@ -62,6 +62,11 @@ impl Challenge {
         self.scheme.eq_ignore_ascii_case(scheme)
     }
 
+    /// Whether it asks for an access token, bound or not.
+    pub fn is_oauth(&self) -> bool {
+        self.has_scheme("Bearer") || self.has_scheme(super::dpop::SCHEME)
+    }
+
     pub fn param(&self, name: &str) -> Option<&str> {
         self.params.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }

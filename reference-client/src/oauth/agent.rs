@@ -62,6 +62,11 @@ impl UserAgent {
         }))
     }
 
+    /// Whether it follows redirects by itself, with no person.
+    pub fn is_headless(&self) -> bool {
+        self.visit.is_none()
+    }
+
     pub fn redirect_uri(&self) -> &Url {
         &self.redirect_uri
     }

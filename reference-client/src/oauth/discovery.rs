@@ -31,6 +31,8 @@ pub struct Discovery {
     pub server: ServerMetadata,
     /// Whether the resource takes DPoP-bound tokens only.
     pub requires_dpop: bool,
+    /// Whether the resource has metadata, as it need not under 2025-03-26.
+    pub is_published: bool,
 }
 
 impl Flow {
@@ -49,16 +51,17 @@ impl Flow {
     /// `challenges` are those of the 401 or 403, if there was one. Of several authorization servers, the `preferred`
     /// one is used.
     pub async fn discover(&self, challenges: &[Challenge], preferred: Option<&str>) -> Result<Discovery, Error> {
-        let ours = || challenges.iter().filter(|it| it.has_scheme("Bearer") || it.has_scheme(dpop::SCHEME));
+        let ours = || challenges.iter().filter(|challenge| challenge.is_oauth());
         let challenged = ours().map(Challenge::scopes).find(|scopes| !scopes.is_empty());
         let only_dpop = ours().next().is_some() && ours().all(|challenge| challenge.has_scheme(dpop::SCHEME));
-        let Some(metadata) = self.resource_metadata(ours().find_map(|it| it.param("resource_metadata"))).await? else {
+        let Some(metadata) = self.resource_metadata(challenges).await? else {
             let (resource, server) = (canonical_resource(&self.endpoint), self.own_server().await?);
             return Ok(Discovery {
                 resource,
                 scopes: challenged.unwrap_or_default(),
                 server,
                 requires_dpop: only_dpop,
+                is_published: false,
             });
         };
         if ResourceMatch::of(&metadata.resource, &self.endpoint) == ResourceMatch::Unrelated {
@@ -69,6 +72,7 @@ impl Flow {
             resource: metadata.resource,
             scopes: challenged.or(metadata.scopes_supported).unwrap_or_default(),
             requires_dpop: only_dpop || metadata.dpop_bound_access_tokens_required == Some(true),
+            is_published: true,
         })
     }
 
@@ -79,7 +83,9 @@ impl Flow {
         issued_by(self.first_document(&urls, "issuer").await?.ok_or_else(missing)?, &[issuer])
     }
 
-    async fn resource_metadata(&self, named: Option<&str>) -> Result<Option<ResourceMetadata>, Error> {
+    /// The metadata that `challenges` name, or else the first at a well-known location.
+    pub async fn resource_metadata(&self, challenges: &[Challenge]) -> Result<Option<ResourceMetadata>, Error> {
+        let named = challenges.iter().filter(|it| it.is_oauth()).find_map(|it| it.param("resource_metadata"));
         let Some(url) = named.and_then(|url| self.endpoint.join(url).ok()) else {
             return self.first_document(&resource_metadata_urls(&self.endpoint), "resource").await;
         };

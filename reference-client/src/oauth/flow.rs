@@ -44,6 +44,10 @@ impl Flow {
         Self { boundary: Boundary::around(&endpoint), endpoint, http, nonce: Mutex::default() }
     }
 
+    pub fn endpoint(&self) -> &Url {
+        &self.endpoint
+    }
+
     pub(super) fn permit(&self, url: &Url) -> Result<(), Error> {
         self.boundary.check(url).map_err(|reason| Error::Refused { url: shown(url), reason })
     }

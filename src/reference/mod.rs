@@ -1,5 +1,7 @@
 //! The reference gateway as a target, under any layers.
 
+pub mod protected;
+
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -14,7 +16,7 @@ use crate::{
     faults::{self, Layer},
     results::Transport,
     run::Settings,
-    target::{Launcher, NetworkOptions, Reach, Remote, Target},
+    target::{Access, Launcher, NetworkOptions, Reach, Remote, Target},
 };
 
 /// A gateway on a loopback port. Dropping it closes the port.
@@ -53,10 +55,11 @@ pub async fn target_under(layer: Layer, transport: Transport) -> anyhow::Result<
             return Ok(Target::in_process(name, Reach::Stdio(Launcher::InProcess(Arc::new(launch))), None));
         }
     };
-    let served = serve_demo(&layer).await?;
+    let (served, access) = serve_demo_with_access(&layer).await?;
     let url = Url::parse(&format!("{}{path}", served.origin()))?;
     let network = NetworkOptions::default().handler(&url)?;
-    let remote = Remote::new(url, http::HeaderMap::new(), network, None);
+    let remote =
+        Remote::new(url, http::HeaderMap::new(), network, None).with_access(access, &NetworkOptions::default());
     Ok(Target::in_process(name, Reach::Url(Arc::new(remote)), Some(Box::new(served))))
 }
 
@@ -80,7 +83,20 @@ pub async fn serve_http(
 
 /// The demo gateway under `layer`, on any free port.
 pub async fn serve_demo(layer: &Layer) -> anyhow::Result<Served> {
-    serve_http(0, layer, |_| Ok(layer.configure(demo::builder()).build()?.http())).await
+    Ok(serve_demo_with_access(layer).await?.0)
+}
+
+async fn serve_demo_with_access(layer: &Layer) -> anyhow::Result<(Served, Access)> {
+    let (builder, mut access) = (layer.configure(demo::builder()), Access::default());
+    let peer = |origin: &str| {
+        if !layer.is_protected() {
+            return Ok(builder.build()?.http());
+        }
+        let protected = protected::protect(builder, origin)?;
+        access = protected::access(&protected, origin);
+        Ok(protected.handler)
+    };
+    Ok((serve_http(0, layer, peer).await?, access))
 }
 
 pub fn serve_stdio(
