@@ -26,6 +26,7 @@ pub struct Config {
     /// Arguments that work, by tool.
     pub examples: BTreeMap<String, Map<String, Value>>,
     pub identities: Identities,
+    pub mrtr: Mrtr,
 }
 
 /// Who we are to a protected server, unless an option says so.
@@ -45,6 +46,17 @@ pub struct Identity {
     pub client_secret_env: Option<String>,
     /// The only authorization server that may see the secret.
     pub issuer: Option<String>,
+}
+
+/// What the server promises about its `requestState`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Mrtr {
+    /// The tools, prompts and resource URIs whose state may be used only once.
+    #[serde(deserialize_with = "globs")]
+    pub single_use: Vec<Glob>,
+    /// How long a state lasts. The check of expiry waits this long, and is skipped without it.
+    pub expiry_seconds: Option<u16>,
 }
 
 impl Config {

@@ -31,11 +31,10 @@ async fn judge(layers: &[String], transport: Transport, settings: Settings) -> V
 }
 
 fn settings_for(checks: Vec<&'static Check>) -> Settings {
-    Settings {
-        checks: catalogue::with_provokers(checks),
-        timeouts: Timeouts::new(Duration::from_secs(30)),
-        ..reference::settings()
-    }
+    let mut settings = reference::settings();
+    // Expiry is opt-in, and only the layer that its check names makes it short enough to wait for.
+    settings.mrtr.expiry_seconds = checks.iter().all(|check| check.id == "mrtr/state-expires").then_some(2);
+    Settings { checks: catalogue::with_provokers(checks), timeouts: Timeouts::new(Duration::from_secs(30)), ..settings }
 }
 
 fn describe(result: &CheckResult) -> String {

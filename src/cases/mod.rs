@@ -1,5 +1,7 @@
 //! Cases provoke something and judge the answer. Linear ones are YAML steps; the others are functions here.
 
+mod answers;
+mod cancellation;
 mod capabilities;
 mod completion;
 mod context;
@@ -9,17 +11,22 @@ mod headers;
 mod http;
 mod jsonrpc;
 mod lists;
+mod logging;
 mod malformed;
+mod mrtr;
 mod oauth;
 mod origin;
 mod pagination;
 mod param_headers;
+mod progress;
 mod prompts;
 mod resources;
 mod schema;
 mod sessions;
 mod stdio;
 mod steps;
+mod subscriptions;
+mod talkers;
 mod tools;
 
 pub use context::Context;
@@ -47,8 +54,6 @@ const TOPICS: &[&[(&str, Case)]] = &[
     jsonrpc::CASES,
     malformed::CASES,
     completion::CASES,
-    headers::CASES,
-    http::CASES,
     lists::CASES,
     oauth::challenge::CASES,
     oauth::code_flow::CASES,
@@ -65,6 +70,12 @@ const TOPICS: &[&[(&str, Case)]] = &[
     sessions::CASES,
     stdio::CASES,
     tools::CASES,
+    answers::CASES,
+    cancellation::CASES,
+    logging::CASES,
+    mrtr::CASES,
+    progress::CASES,
+    subscriptions::CASES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Case)> {

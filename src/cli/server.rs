@@ -123,6 +123,7 @@ impl RunArgs {
             revisions: self.selection.revisions(),
             allowed_tools: self.target.allowed_tools(&config)?,
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
+            mrtr: config.mrtr,
             timeouts: self.target.timeouts(),
             jobs: self.jobs.into(),
             keep_examples: self.output.compare || self.snapshot.is_given(),

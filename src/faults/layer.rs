@@ -127,6 +127,23 @@ impl Layer {
         })
     }
 
+    /// Edits the parameters of each outgoing notification or request with this method.
+    pub fn params(self, method: &'static str, edit: impl Fn(&mut Value) + Send + Sync + 'static) -> Self {
+        self.message(move |_, message| {
+            if message["method"] == method {
+                edit(&mut message["params"]);
+            }
+        })
+    }
+
+    /// Sends `make`'s message, if it gives one, before each response.
+    pub fn before_response(self, make: impl Fn(&Call) -> Option<Value> + Send + Sync + 'static) -> Self {
+        self.messages(move |call, message| {
+            let is_response = message.get("method").is_none();
+            is_response.then(|| make(call)).flatten().into_iter().chain([message]).collect()
+        })
+    }
+
     /// Puts `value` at `pointer` in each result of `method` that has the pointer's parent.
     pub fn set(self, method: &'static str, pointer: &'static str, value: impl Into<Value>) -> Self {
         let (value, parent) = (value.into(), pointer.rsplit_once('/').map_or("", |(parent, _)| parent));

@@ -1,7 +1,9 @@
 //! Named layers around a sound peer. Faults prove that a check can fail; oddities prove that nothing legal is blamed.
 
+mod asks;
 mod caching;
 mod call;
+mod cancellation;
 mod completion;
 mod edits;
 mod era;
@@ -10,16 +12,20 @@ mod http;
 mod icons;
 mod jsonrpc;
 mod layer;
+mod logging;
+mod mrtr;
 mod oauth;
 mod oddities;
 mod over_http;
 mod over_stdio;
 mod pagination;
+mod progress;
 mod prompts;
 mod resources;
 mod schema;
 mod stdio;
 mod streams;
+mod subscriptions;
 mod tools;
 
 pub use call::{Call, Reply};
@@ -58,17 +64,18 @@ const TOPICS: &[&[Fault]] = &[
     streams::FAULTS,
     caching::FAULTS,
     completion::FAULTS,
-    headers::FAULTS,
-    http::FAULTS,
     icons::FAULTS,
-    jsonrpc::FAULTS,
-    oddities::FAULTS,
     pagination::FAULTS,
     prompts::FAULTS,
     resources::FAULTS,
     schema::FAULTS,
-    streams::FAULTS,
     tools::FAULTS,
+    asks::FAULTS,
+    cancellation::FAULTS,
+    logging::FAULTS,
+    mrtr::FAULTS,
+    progress::FAULTS,
+    subscriptions::FAULTS,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {

@@ -94,7 +94,7 @@ pub(super) const FAULTS: &[Fault] = &[
     ),
 ];
 
-fn streaming(body: Body) -> Response {
+pub(super) fn streaming(body: Body) -> Response {
     let mut response = response(StatusCode::OK, EVENT_STREAM, body);
     response.headers_mut().insert("x-accel-buffering", http::HeaderValue::from_static("no"));
     response

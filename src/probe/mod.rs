@@ -17,7 +17,7 @@ pub use draft::{Draft, Writing, remove_at, set_at};
 pub use handshake::full_capabilities;
 pub use live::Live;
 pub use policy::{NONEXISTENT, ToolPolicy};
-pub use responder::Responder;
+pub use responder::{Responder, cooperative};
 pub use session::{History, Session};
 
 use crate::{

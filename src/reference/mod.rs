@@ -13,11 +13,13 @@ use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use crate::{
+    config::Mrtr,
     faults::{self, Layer},
     results::Transport,
     run::Settings,
     target::{Access, Launcher, NetworkOptions, Reach, Remote, Target},
 };
+use globset::Glob;
 
 /// A gateway on a loopback port. Dropping it closes the port.
 #[derive(Debug)]
@@ -29,7 +31,8 @@ pub struct Served {
 
 /// How the reference is judged when nobody says otherwise.
 pub fn settings() -> Settings {
-    Settings::default()
+    let single_use = Vec::from_iter(Glob::new("request_roots").ok());
+    Settings { mrtr: Mrtr { single_use, ..Mrtr::default() }, ..Settings::default() }
 }
 
 /// The demo gateway under the layers with these names.

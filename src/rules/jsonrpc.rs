@@ -240,8 +240,10 @@ fn no_batches(seen: &Seen) -> Ruling {
     })
 }
 
+/// Which methods may ask for input is for `mrtr/supported-methods` to say.
 fn result_type(seen: &Seen) -> Ruling {
-    seen.keeps_shape(&[Within::ResultType], |inspected| inspected.is_result())
+    let is_ours = |message: &Value| message["result"]["resultType"] != "input_required";
+    seen.keeps_shape(&[Within::ResultType], |inspected| inspected.is_result() && is_ours(inspected.message))
 }
 
 /// Whether a task was in order is for the checks on tasks to say.

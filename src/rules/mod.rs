@@ -2,29 +2,43 @@
 //!
 //! A rule sees one exchange, whatever was sent in it: it must not blame a peer for our own malformed input.
 
+mod asks;
 mod caching;
+mod cancellation;
 mod completion;
+mod elicitation;
 mod era;
 mod errors;
 mod headers;
 mod http;
 mod icons;
 mod jsonrpc;
+mod logging;
 mod meta;
+mod mrtr;
 mod pagination;
 mod parts;
+mod progress;
 mod prompts;
 mod resources;
+mod roots;
 mod ruling;
+mod sampling;
 mod schema;
 mod seen;
 mod stdio;
 mod streams;
+mod subscriptions;
 mod tools;
 
+pub use asks::{ELICITATION, ROOTS, SAMPLING, needed_capabilities};
+pub use cancellation::CANCELLED;
+pub use logging::LOG;
 use mcpassay_protocol::Revisions;
+pub use progress::PROGRESS;
 pub use ruling::{Breach, Rule, Ruling, broken, each, holds, require};
 pub use seen::{Inspected, Seen};
+pub use subscriptions::{ACKNOWLEDGED, LISTEN};
 
 use crate::{
     catalogue::Check,
@@ -51,6 +65,14 @@ const TOPICS: &[&[(&str, Rule)]] = &[
     schema::RULES,
     streams::RULES,
     tools::RULES,
+    cancellation::RULES,
+    elicitation::RULES,
+    logging::RULES,
+    mrtr::RULES,
+    progress::RULES,
+    roots::RULES,
+    sampling::RULES,
+    subscriptions::RULES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {

@@ -9,10 +9,8 @@ use mcpassay_protocol::{
 };
 use serde_json::Value;
 
-use super::{Rule, Ruling, Seen, broken, each, holds, require};
+use super::{PROGRESS, Rule, Ruling, Seen, broken, each, holds, require};
 use crate::transcript::{End, Exchange, brief};
-
-const PROGRESS: &str = "notifications/progress";
 
 pub(super) const RULES: &[(&str, Rule)] = &[
     ("http/stream-framing", framing),

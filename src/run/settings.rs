@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::{
     catalogue::{self, Check},
+    config::Mrtr,
     probe::Timeouts,
     results::Side,
     target::Target,
@@ -21,6 +22,7 @@ pub struct Settings {
     pub allowed_tools: GlobSet,
     /// Arguments to call a tool with, in place of generated ones.
     pub examples: BTreeMap<String, Value>,
+    pub mrtr: Mrtr,
     pub timeouts: Timeouts,
     /// How many cases run at a time over Streamable HTTP.
     pub jobs: usize,
@@ -37,6 +39,7 @@ impl Default for Settings {
             revisions: Revision::ALL.into(),
             allowed_tools: GlobSet::empty(),
             examples: BTreeMap::new(),
+            mrtr: Mrtr::default(),
             timeouts: Timeouts::default(),
             jobs: Self::DEFAULT_JOBS,
             keep_examples: false,

@@ -12,7 +12,7 @@ use mcpassay_protocol::{
     json, meta,
     schema::Validator,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Exchange;
 use crate::limits::{LIST_ENTRIES, REMEMBERED_VALUES};
@@ -128,6 +128,23 @@ impl Conversation {
             Some("notifications/initialized") => self.facts().is_initialized = Some(true),
             _ => {}
         }
+        if sent["method"] == "subscriptions/listen" {
+            self.note(("subscription", &sent["id"]), Value::Null);
+        }
+        if let Some(token) = meta::of_request(sent, meta::PROGRESS_TOKEN) {
+            let is_task = sent["params"].get("task").is_some();
+            self.note(("progress", token), json!({"method": sent["method"], "isTask": is_task}));
+        }
+    }
+
+    /// Whether the client has opened a subscription with this id.
+    pub fn is_subscription(&self, id: &Value) -> bool {
+        self.recall(("subscription", id)).is_some()
+    }
+
+    /// Of the request that gave this progress token: its `method`, and whether it `isTask`.
+    pub fn progress_request(&self, token: &Value) -> Option<Value> {
+        self.recall(("progress", token))
     }
 
     /// Whether the client has cancelled the request with this id.

@@ -173,7 +173,7 @@
   title: A modern server sends no requests
   level: must
   revisions: modern
-  requirements: [jsonrpc.no-server-requests]
+  requirements: [jsonrpc.no-server-requests, mrtr.only-way-to-ask]
   why: A modern client has no way to answer one.
   fix: Ask for input with a result whose resultType is `input_required`.
   faults: [request-id-reused]

@@ -1,5 +1,6 @@
 //! Read-only tools that ask the client for each kind of input.
 
+use mcpassay_protocol::schema::{Validator, Validity};
 use serde_json::{Map, Value, json};
 
 use super::{one_field, sampling};
@@ -39,11 +40,19 @@ pub(super) fn asking(name: &str, description: &str, ask: Ask) -> Tool {
 pub(super) fn gather(ask: &Ask, round: &Round) -> Decision {
     let mut answers: Map<_, _> = round.state.as_object().cloned().unwrap_or_default();
     let mut missing = ask.clone();
-    missing.requests.retain(|key, _| {
-        answers.extend(round.answers.get(key).map(|answer| (key.clone(), answer.clone())));
+    missing.requests.retain(|key, request| {
+        let answer = round.answers.get(key).filter(|answer| fits(answer, request));
+        answers.extend(answer.map(|answer| (key.clone(), answer.clone())));
         !answers.contains_key(key)
     });
     if missing.requests.is_empty() { Decision::Proceed(answers.into()) } else { missing.state(answers.into()).into() }
+}
+
+/// An accepted form that breaks its schema counts as no answer.
+fn fits(answer: &Value, request: &Value) -> bool {
+    let schema = request["params"].get("requestedSchema").filter(|_| answer["action"] == "accept");
+    let (validator, empty) = (schema.and_then(|schema| Validator::new(schema).ok()), json!({}));
+    validator.is_none_or(|it| matches!(it.validate(answer.get("content").unwrap_or(&empty)), Validity::Valid))
 }
 
 pub(super) async fn report(call: Call) -> Result<Output> {
