@@ -15,7 +15,6 @@ use crate::{
 
 cases! {
     "era/declared-capabilities" => declared_capabilities,
-    "era/declared-capabilities-legacy" => declared_capabilities,
     "era/undeclared-capabilities" => undeclared_capabilities,
     "era/undeclared-methods" => undeclared_methods,
 }
@@ -26,7 +25,7 @@ const CAPABILITY_LISTS: [List; 3] = [List::Tools, List::Prompts, List::Resources
 async fn declared_capabilities(context: &Context) -> Outcome {
     let declared = context.offer.opening.expect_result().setup()?.get("capabilities");
     combine(CAPABILITY_LISTS.into_iter().filter_map(|list| {
-        declared?.get(list.capability()).filter(|settings| settings.is_object())?;
+        declared?.get(list.capability())?;
         let page = context.offer.catalog.listing(list).pages.first().filter(|page| page.response().is_some())?;
         Some(page.expect(Answer::Result).about(|| format!("though `{}` is declared", list.capability())))
     }))

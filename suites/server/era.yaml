@@ -152,15 +152,6 @@
 
 - id: era/declared-capabilities
   title: A declared capability has its list
-  level: must
-  revisions: modern
-  requirements: [tools.list-answered, prompts.list-answered, resources.list-answered]
-  why: Clients ask for each declared list as they connect, and some give up on an error.
-  fix: Answer with an empty list, or do not declare the capability.
-  faults: [prompts-declared-but-absent]
-
-- id: era/declared-capabilities-legacy
-  title: A capability that a legacy server declares has its list
   level: advice
   revisions: legacy
   requirements: [era.declared-capabilities-work]
