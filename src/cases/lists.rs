@@ -1,9 +1,6 @@
 //! What the four lists have in common: unique keys, a steady order, and the same entries for every connection.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
@@ -27,10 +24,11 @@ cases! {
     "resources/list-same-everywhere" => |context| same_everywhere(context, List::Resources),
 }
 
-/// A short list that is shuffled often comes out as it was, so it is asked for this many times.
+/// A shuffle of few tools often comes out as it was, so such a list is asked for more often.
+const FEW_TOOLS: usize = 4;
 const ORDER_TRIALS: usize = 6;
-/// A list of more entries is asked for only once more.
-const SHORT_LIST: usize = 8;
+/// A list of more pages is followed to its end again only if its first page has changed.
+const FEW_PAGES: usize = 3;
 
 /// The list as it was at discovery, if that worked.
 pub(super) fn listed(context: &Context, list: List) -> Outcome<&Listing> {
@@ -38,7 +36,7 @@ pub(super) fn listed(context: &Context, list: List) -> Outcome<&Listing> {
     if listing.works() { Ok(listing) } else { skip(format!("{} gives no result", list.method())) }
 }
 
-pub(super) fn keys(list: List, page: &Exchange) -> impl Iterator<Item = &str> {
+fn keys(list: List, page: &Exchange) -> impl Iterator<Item = &str> {
     list.entries(page).iter().filter_map(move |entry| entry[list.key()].as_str())
 }
 
@@ -50,9 +48,16 @@ pub(super) fn same_entries(left: &Listing, right: &Listing) -> bool {
     left.keys().collect::<BTreeSet<_>>() == right.keys().collect()
 }
 
-async fn first_page(context: &Context, list: List, delivery: Delivery) -> Outcome<Arc<Exchange>> {
+fn is_long(listing: &Listing) -> bool {
+    listing.pages.len() > FEW_PAGES || listing.cut.is_some()
+}
+
+/// Whether the first page is still what it was at discovery.
+async fn starts_as_before(context: &Context, listing: &Listing, delivery: Delivery) -> Outcome<bool> {
+    let list = listing.list;
     let page = context.send(context.request(list.method(), json!({})).delivery(delivery)).await?;
-    page.expect(Answer::Result).setup().map(|()| page)
+    page.expect(Answer::Result).setup()?;
+    Ok(keys(list, &page).eq(keys(list, &listing.pages[0])))
 }
 
 /// The whole list once more.
@@ -97,43 +102,42 @@ async fn tool_order(context: &Context) -> Outcome {
     let listing = listed(context, list)?;
     let trials = match listing.keys().count() {
         0 | 1 => return skip("the server lists fewer than two tools"),
-        ..=SHORT_LIST => ORDER_TRIALS,
+        ..=FEW_TOOLS => ORDER_TRIALS,
         _ => 2,
     };
     for _ in 0..trials {
-        let page = first_page(context, list, Delivery::Pooled).await?;
-        if keys(list, &page).eq(keys(list, &listing.pages[0])) {
+        if is_long(listing) && starts_as_before(context, listing, Delivery::Pooled).await? {
             continue;
         }
         let again = walk(context, list, Delivery::Pooled).await?;
-        let is_page_reordered = key_set(list, &page) == key_set(list, &listing.pages[0]);
-        if same_entries(listing, &again) && (is_page_reordered || !again.keys().eq(listing.keys())) {
-            let shown = if is_page_reordered { &page } else { &again.pages[0] };
-            return fail(shown, "tools/list gave the same tools as before in another order");
+        if same_entries(listing, &again) && !again.keys().eq(listing.keys()) {
+            return fail(&again.pages[0], "tools/list gave the same tools as before in another order");
         }
     }
     Ok(())
 }
 
-/// A list may change over time, but it does not then change back twice in step with our requests.
+/// A list may change over time, but not with each of several requests in a row, and back to what it was.
 async fn same_everywhere(context: &Context, list: List) -> Outcome {
-    listed(context, list)?;
-    let here = first_page(context, list, Delivery::Pooled).await?;
-    let elsewhere = first_page(context, list, Delivery::Fresh).await?;
-    if key_set(list, &here) == key_set(list, &elsewhere) {
+    use Delivery::{Fresh, Pooled};
+
+    let listing = listed(context, list)?;
+    if is_long(listing) && starts_as_before(context, listing, Fresh).await? {
         return Ok(());
     }
-    let usual = walk(context, list, Delivery::Pooled).await?;
-    let mut odd_page = elsewhere;
-    for _ in 0..2 {
-        let other = walk(context, list, Delivery::Fresh).await?;
-        if same_entries(&usual, &other) || !same_entries(&usual, &walk(context, list, Delivery::Pooled).await?) {
+    let mut walks: Vec<Listing> = Vec::new();
+    for delivery in [Pooled, Fresh, Pooled, Fresh, Pooled] {
+        let next = walk(context, list, delivery).await?;
+        if walks.last().is_some_and(|last| same_entries(last, &next)) {
             return Ok(());
         }
-        odd_page = other.pages[0].clone();
+        walks.push(next);
     }
-    fail(
-        &odd_page,
-        format!("{} switches between sets of entries from one connection or request to the next", list.method()),
-    )
+    match walks.windows(3).find(|three| same_entries(&three[0], &three[2])) {
+        Some(three) => fail(
+            &three[1].pages[0],
+            format!("{} switches between sets of entries from one connection or request to the next", list.method()),
+        ),
+        None => blocked(format!("the entries of {} keep changing", list.method())),
+    }
 }

@@ -3,8 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use mcpassay_protocol::{
-    Revision,
-    generate::{self, Constraint, Generator},
+    generate::{self, Generator},
     jsonrpc::code,
 };
 use serde_json::{Value, json};
@@ -15,7 +14,7 @@ use crate::{
     discover::{List, Sample},
     probe::{Draft, NONEXISTENT},
     transcript::{Exchange, brief},
-    verdict::{Outcome, OutcomeExt, blocked, combine, fail, skip},
+    verdict::{Outcome, OutcomeExt, combine, fail, skip},
 };
 
 cases! {
@@ -112,22 +111,24 @@ impl InvalidCall<'_> {
 }
 
 /// Each kind of constraint comes first, then each tool, then each kind on each tool, then each argument.
-fn invalid_calls(context: &Context) -> Outcome<Vec<InvalidCall<'_>>> {
+fn invalid_calls<'a>(context: &'a Context) -> Outcome<Vec<InvalidCall<'a>>> {
     context.working(List::Tools)?;
     let mut names = HashSet::new();
     let working = context.samples.of(List::Tools).filter(|sample| sample.exchange.success().is_some());
     let per_tool = working.filter(|sample| names.insert(&sample.name)).map(|sample| spoil(context, &sample.name));
-    let mut calls: Vec<_> = per_tool.filter(|calls| !calls.is_empty()).take(PROBED_TOOLS).flatten().collect();
+    let calls: Vec<_> = per_tool.filter(|calls| !calls.is_empty()).take(PROBED_TOOLS).flatten().collect();
     if calls.is_empty() {
         return skip("no tool that works constrains its arguments");
     }
-    let mut covered: HashSet<(Option<&str>, Option<Constraint>, Option<String>)> = HashSet::new();
-    calls.sort_by_cached_key(|InvalidCall { tool, arguments }| {
+    let mut covered = HashSet::new();
+    let mut repeats = |InvalidCall { tool, arguments }: &InvalidCall<'a>| {
         let (tool, kind, place) = (Some(*tool), arguments.broken, Some(arguments.pointer.clone()));
         let aspects = [(None, kind, None), (tool, None, None), (tool, kind, None), (tool, kind, place)];
         aspects.map(|aspect| !covered.insert(aspect))
-    });
-    Ok(calls)
+    };
+    let mut ranked: Vec<_> = calls.into_iter().map(|call| (repeats(&call), call)).collect();
+    ranked.sort_by_key(|(repeats, _)| *repeats);
+    Ok(ranked.into_iter().map(|(_, call)| call).collect())
 }
 
 fn spoil<'a>(context: &Context, tool: &'a str) -> Vec<InvalidCall<'a>> {
@@ -173,21 +174,32 @@ async fn arguments_optional(context: &Context) -> Outcome {
     }
 }
 
-/// Generated arguments may be refused, and a tool may need more of the client; nothing else is a protocol error.
+/// Generated arguments may be refused, and a tool may need a task or more of the client.
 async fn listed_callable(context: &Context) -> Outcome {
-    combine(context.samples.of(List::Tools).map(|Sample { name, exchange, .. }| {
-        let may_need_task = context.revision() == Revision::V2025_11_25
-            && context
-                .conversation()
-                .tool(name)
-                .is_some_and(|tool| tool.definition()["execution"]["taskSupport"] == "required");
+    let needs_task = |name| {
+        context
+            .conversation()
+            .tool(name)
+            .is_some_and(|tool| tool.definition()["execution"]["taskSupport"] == "required")
+    };
+    let answered = context.samples.of(List::Tools).filter(|sample| sample.exchange.response().is_some());
+    combine(answered.filter(|sample| !needs_task(&sample.name)).map(|Sample { name, exchange, .. }| {
+        let call = format!("a valid call of the listed tool {}", brief(&name.as_str().into()));
         match exchange.error_code() {
-            Some(code::METHOD_NOT_FOUND | code::INTERNAL_ERROR) if !may_need_task => fail(
-                exchange,
-                format!("a valid call of tool {} got {}", brief(&name.as_str().into()), exchange.outcome()),
-            ),
-            _ if exchange.response().is_none() => blocked("no call was answered"),
+            Some(code::METHOD_NOT_FOUND | code::INTERNAL_ERROR) => {
+                fail(exchange, format!("{call} got {}", exchange.outcome()))
+            }
+            _ if calls_unknown(exchange, name) => fail(exchange, format!("{call} was told that there is no such tool")),
             _ => Ok(()),
         }
     }))
+}
+
+/// Whether the answer is a refusal in the words that the specification's example and the SDKs have for an unknown tool.
+fn calls_unknown(exchange: &Exchange, name: &str) -> bool {
+    let tool_error = exchange.result().filter(|result| result["isError"] == true);
+    let text =
+        exchange.error().map(|error| &error["message"]).or(tool_error.map(|result| &result["content"][0]["text"]));
+    let wordings = [format!("Unknown tool: {name}"), format!("Tool {name} not found")];
+    text.and_then(Value::as_str).is_some_and(|text| wordings.iter().any(|wording| text.ends_with(wording)))
 }

@@ -49,6 +49,10 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("tool-failure-as-error", "a failure inside a tool is a JSON-RPC error", || {
         answering(|call| (call.params()["name"] == "whoami").then(|| call.error(200, code::INTERNAL_ERROR)))
     }),
+    fault("listed-tool-unknown", "a listed tool does not exist", || {
+        let annotations = json!({"readOnlyHint": true});
+        listing(List::Tools, json!({"name": "gone", "inputSchema": {"type": "object"}, "annotations": annotations}))
+    }),
     fault("tool-arguments-required", "a call without `arguments` is refused", || {
         answering(|call| call.params().get("arguments").is_none().then(|| call.error(200, code::INVALID_PARAMS)))
     }),

@@ -75,13 +75,13 @@
   faults: [tool-undescribed]
 
 - id: tools/listed-callable
-  title: A valid call of a listed tool gets neither "method not found" nor an internal error
+  title: A valid call of a listed tool is neither called unknown nor met with an internal error
   level: advice
   needs: [callable-tool]
   requirements: [tools.listed-tool-callable]
   why: The model never sees a protocol error, so it cannot try something else.
   fix: Serve every listed tool, and report a failure inside it as a result with isError.
-  faults: [tool-failure-as-error]
+  faults: [tool-failure-as-error, listed-tool-unknown]
 
 - id: tools/arguments-optional
   title: A tool that requires nothing can be called without arguments

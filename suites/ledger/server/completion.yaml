@@ -45,6 +45,7 @@
   revisions: 2025-03-26..
   page: server/utilities/completion#error-handling
   text: An internal failure during completion is reported as error -32603.
+  unseen: No request is sure to make a server fail inside, and an error does not show whether it did.
 
 - id: completion.relevance
   level: should

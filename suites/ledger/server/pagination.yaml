@@ -20,7 +20,7 @@
   level: should
   revisions: all
   page: server/utilities/pagination#implementation-guidelines
-  text: Cursors are stable, so the same cursor gives the same page while the list is unchanged.
+  text: Cursors are stable, so while the list is unchanged each marks the position after its page, and gives the same next page.
 
 - id: pagination.invalid-cursor-survived
   level: should

@@ -93,6 +93,7 @@
   revisions: all
   page: server/prompts#error-handling
   text: An internal failure while serving a prompt is reported as error -32603.
+  unseen: No request is sure to make a server fail inside, and an error does not show whether it did.
 
 - id: prompts.arguments-validated
   level: should

@@ -138,6 +138,7 @@
   revisions: all
   page: server/resources#error-handling
   text: An internal failure while serving a resource is reported as error -32603.
+  unseen: No request is sure to make a server fail inside, and an error does not show whether it did.
 
 - id: resources.uri-validated
   level: must
@@ -163,3 +164,4 @@
   revisions: modern
   page: server/resources#security-considerations
   text: Paths in file URIs are sanitized, so that none reaches outside what the server means to serve.
+  unseen: What a server means to serve is not on the wire, and trying it would mean reading files that it does not list.

@@ -75,6 +75,7 @@
   revisions: modern
   page: basic#ref-resolution
   text: A schema with an external $ref that cannot be resolved is rejected instead of accepting everything.
+  unseen: No message gives a server a schema to apply, and it may hold the documents that its own schemas refer to.
 
 - id: schema.validation-bounded
   level: should
