@@ -14,6 +14,9 @@ use crate::{
 };
 
 cases! {
+    "tools/list-answered" => |context| answered(context, List::Tools),
+    "prompts/list-answered" => |context| answered(context, List::Prompts),
+    "resources/list-answered" => |context| answered(context, List::Resources),
     "tools/name-unique" => |context| unique(context, List::Tools),
     "tools/name-unique-early" => |context| unique(context, List::Tools),
     "prompts/name-unique" => |context| unique(context, List::Prompts),
@@ -66,6 +69,13 @@ async fn walk(context: &Context, list: List, delivery: Delivery) -> Outcome<List
     match listing.pages.last().and_then(|page| page.result()) {
         Some(_) if listing.cut.is_none() => Ok(listing),
         _ => blocked(format!("{} could not be followed to its end", list.method())),
+    }
+}
+
+async fn answered(context: &Context, list: List) -> Outcome {
+    match listed(context, list) {
+        Ok(_) => Ok(()),
+        Err(_) => context.call(list.method(), json!({})).await?.expect(Answer::Result),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Mutex};
 
-use mcpassay_protocol::jsonrpc::code::INVALID_PARAMS;
+use mcpassay_protocol::jsonrpc::code::{INTERNAL_ERROR, INVALID_PARAMS};
 use serde_json::{Value, json};
 
 use super::{
@@ -16,6 +16,9 @@ use crate::{
 };
 
 pub(super) const FAULTS: &[Fault] = &[
+    fault("lists-fail", "each list request gets an internal error", || {
+        Layer::new().instead(|call| List::of_method(call.method()).map(|_| call.error(200, INTERNAL_ERROR)))
+    }),
     fault("next-cursor-null", "the last page has a nextCursor of null", || ending_with(Value::Null)),
     fault("next-cursor-number", "the last page has a number as its nextCursor", || ending_with(0.into())),
     fault("cursors-loop", "the last page leads back to the first", || {

@@ -162,7 +162,7 @@
 - id: era/undeclared-capabilities
   title: Tools, prompts and resources that are served are declared
   level: must
-  requirements: [tools.capability-declared, prompts.capability-declared, resources.capability-declared]
+  requirements: [tools.capability-declared, prompts.capability-declared, prompts.capabilities-respected, resources.capability-declared]
   why: Clients never ask for what is not declared.
   fix: Add the capability to the result of server/discover and of initialize.
   faults: [resources-undeclared]

@@ -1,3 +1,13 @@
+- id: prompts/list-answered
+  title: A server that declares prompts answers prompts/list
+  level: must
+  revisions: modern
+  needs: [prompts]
+  requirements: [prompts.list-answered]
+  why: Clients ask for the list as soon as they see the capability.
+  fix: Answer with the prompts that the caller may use, even if there are none, or drop the capability.
+  faults: [lists-fail]
+
 - id: prompts/list-shape
   title: Each page of prompts has the shape that the schema gives
   level: must

@@ -1,3 +1,13 @@
+- id: resources/list-answered
+  title: A server that declares resources answers resources/list
+  level: must
+  revisions: modern
+  needs: [resources]
+  requirements: [resources.list-answered]
+  why: Clients ask for the list as soon as they see the capability.
+  fix: Answer with the resources that the caller may use, even if there are none, or drop the capability.
+  faults: [lists-fail]
+
 - id: resources/list-shape
   title: Each page of resources has the shape that the schema gives
   level: must

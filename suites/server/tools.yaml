@@ -1,3 +1,13 @@
+- id: tools/list-answered
+  title: A server that declares tools answers tools/list
+  level: must
+  revisions: modern
+  needs: [tools]
+  requirements: [tools.list-answered]
+  why: Clients ask for the list as soon as they see the capability.
+  fix: Answer with the tools that the caller may use, even if there are none, or drop the capability.
+  faults: [lists-fail]
+
 - id: tools/list-shape
   title: Each page of tools has the shape that the schema gives
   level: must

@@ -39,6 +39,7 @@
   revisions: 2025-11-25..
   page: basic#icons
   text: A server that loads a client's icons takes only https and data URIs, sends no credentials, and treats the bytes as untrusted.
+  unseen: Loading an icon is optional, and what a server fetches does not cross this wire.
 
 - id: icons.sizes-format
   level: advice
