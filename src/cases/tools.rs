@@ -29,7 +29,7 @@ cases! {
 }
 
 /// How many tools get invalid arguments.
-const PROBED_TOOLS: usize = 8;
+const PROBED_TOOLS: usize = 24;
 /// How many invalid calls are made on the newest revision of each era, and on the others.
 const INVALID_CALLS: usize = 20;
 const INVALID_CALLS_EARLY: usize = 4;
@@ -201,5 +201,6 @@ fn calls_unknown(exchange: &Exchange, name: &str) -> bool {
     let text =
         exchange.error().map(|error| &error["message"]).or(tool_error.map(|result| &result["content"][0]["text"]));
     let wordings = [format!("Unknown tool: {name}"), format!("Tool {name} not found")];
-    text.and_then(Value::as_str).is_some_and(|text| wordings.iter().any(|wording| text.ends_with(wording)))
+    text.and_then(Value::as_str)
+        .is_some_and(|text| wordings.iter().any(|wording| text.replace(['"', '\''], "").ends_with(wording)))
 }
