@@ -18,3 +18,7 @@ pub const DOCUMENT_BYTES: usize = 256 << 10;
 pub const ISSUERS: usize = 4;
 /// Ids and other values that the rules remember for one connection.
 pub const REMEMBERED_VALUES: usize = 50_000;
+/// Messages that a client may send in one launch.
+pub const VISIT_MESSAGES: usize = 500;
+/// All that a client may send in one launch, in bytes.
+pub const VISIT_BYTES: usize = 32 << 20;

@@ -78,13 +78,17 @@ impl ListArgs {
     fn fault_list(&self) -> String {
         if self.format == Format::Json {
             let all =
-                faults::all().map(|fault| json!({"name": fault.name, "legal": fault.is_legal, "about": fault.about}));
+                every_fault().map(|fault| json!({"name": fault.name, "legal": fault.is_legal, "about": fault.about}));
             return format!("{:#}\n", all.collect::<serde_json::Value>());
         }
-        let width = faults::all().map(|fault| fault.name.len()).max().unwrap_or_default();
+        let width = every_fault().map(|fault| fault.name.len()).max().unwrap_or_default();
         let kind = |fault: &faults::Fault| if fault.is_legal { "legal" } else { "fault" };
-        faults::all().map(|fault| format!("{:width$}  {}  {}\n", fault.name, kind(fault), fault.about)).collect()
+        every_fault().map(|fault| format!("{:width$}  {}  {}\n", fault.name, kind(fault), fault.about)).collect()
     }
+}
+
+fn every_fault() -> impl Iterator<Item = &'static faults::Fault> {
+    faults::all().chain(faults::client::all())
 }
 
 impl ExplainArgs {

@@ -2,6 +2,7 @@
 
 mod access;
 mod catalogue;
+mod client;
 mod fuzz;
 mod login;
 pub mod output;
@@ -35,6 +36,11 @@ struct Cli {
 enum Command {
     /// Judge a server
     Server(Box<server::ServerArgs>),
+    /// Judge a client
+    Client(Box<client::ClientArgs>),
+    /// The stdio server that `client --stdio` hands to a client
+    #[command(hide = true)]
+    Relay(client::RelayArgs),
     /// Run a saved finding, or any suite file, against a server
     Replay(Box<server::ReplayArgs>),
     /// Run the reference gateway or the reference client
@@ -75,6 +81,8 @@ impl Command {
             Self::Schema(command) => command.run(),
             Self::Report(args) => args.run(),
             Self::Server(args) => args.run().await,
+            Self::Client(args) => args.run().await,
+            Self::Relay(args) => args.run().await,
             Self::Replay(args) => args.run().await,
             Self::List(args) => args.run(),
             Self::Explain(args) => args.run(),

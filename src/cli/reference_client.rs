@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use mcpassay_protocol::Revisions;
 use mcpassay_reference_client::{
-    Launcher, Options, Pipes, Server,
+    Launcher, Options, Server,
     driver::{Driver, Outcome, Scenario, Step, Unattended},
     network,
     oauth::Authorizer,
@@ -22,6 +22,7 @@ use super::{
     login::{LoginArgs, remembering_tokens},
 };
 use crate::{
+    faults::{self, Layer},
     interrupt::interrupted,
     process::{Process, Program},
     report::words,
@@ -53,6 +54,9 @@ pub struct Args {
     /// How long one request may take
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     timeout: Duration,
+    /// Give the client this fault; may be repeated
+    #[arg(long, value_name = "NAME")]
+    fault: Vec<String>,
     #[command(flatten)]
     login: LoginArgs,
 }
@@ -68,11 +72,14 @@ impl Args {
             ..Options::default()
         };
         let scenario = Scenario::from_variables(|name| std::env::var(name).ok())?;
-        let child = Child::default();
-        let (server, authorizer) = match &self.url {
+        let (child, layer) = (Child::default(), faults::client::stack(&self.fault)?);
+        let (mut server, authorizer) = match &self.url {
             Some(url) => http_server(url, &self.login, scenario.as_ref()).await?,
-            None => (child.server(Program::new(self.command)), None),
+            None => (child.server(Program::new(self.command), layer.clone()), None),
         };
+        if let Server::Http { handler, .. } = &mut server {
+            *handler = layer.wrap_http(handler.clone());
+        }
         let driver = Driver { options, scenario, read_only: self.read_only };
         let ending = tokio::select! {
             () = interrupted() => Err("interrupted".to_owned()),
@@ -124,13 +131,13 @@ async fn http_server(
 struct Child(Arc<Mutex<Option<Process>>>);
 
 impl Child {
-    fn server(&self, program: Program) -> Server {
+    fn server(&self, program: Program, layer: Layer) -> Server {
         secrets::add_from_arguments(&program.argv);
         let child = self.clone();
         Server::Stdio(Launcher::new(program.shown(), move || {
             let (process, stdin, stdout) = program.spawn_piped()?;
             child.replace(Some(process));
-            Ok(Pipes::new(stdout, stdin))
+            Ok(layer.clone().pipes(stdout, stdin))
         }))
     }
 

@@ -4,6 +4,7 @@ mod asks;
 mod caching;
 mod call;
 mod cancellation;
+pub mod client;
 mod completion;
 mod edits;
 mod era;
@@ -78,17 +79,22 @@ const TOPICS: &[&[Fault]] = &[
     subscriptions::FAULTS,
 ];
 
-pub fn all() -> impl Iterator<Item = &'static Fault> {
+/// Those for servers.
+pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
     TOPICS.iter().copied().flatten()
 }
 
 /// The layers with these names, stacked.
 pub fn stack(names: &[String]) -> anyhow::Result<Layer> {
-    names.iter().try_fold(Layer::default(), |stack, name| match all().find(|fault| fault.name == name) {
+    stack_from(all(), names)
+}
+
+fn stack_from(faults: impl Iterator<Item = &'static Fault> + Clone, names: &[String]) -> anyhow::Result<Layer> {
+    names.iter().try_fold(Layer::default(), |stack, name| match faults.clone().find(|fault| fault.name == name) {
         Some(fault) => Ok(stack.and((fault.layer)())),
         None => anyhow::bail!(
             "there is no fault `{name}`{}; `mcpassay list --faults` names them",
-            crate::suggest::did_you_mean(name, all().map(|fault| fault.name))
+            crate::suggest::did_you_mean(name, faults.clone().map(|fault| fault.name))
         ),
     })
 }

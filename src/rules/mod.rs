@@ -5,6 +5,7 @@
 mod asks;
 mod caching;
 mod cancellation;
+mod client;
 mod completion;
 mod elicitation;
 mod era;
@@ -76,7 +77,7 @@ const TOPICS: &[&[(&str, Rule)]] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {
-    TOPICS.iter().copied().flatten()
+    TOPICS.iter().copied().flatten().chain(client::all())
 }
 
 pub fn find(id: &str) -> Option<Rule> {

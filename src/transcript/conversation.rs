@@ -14,7 +14,7 @@ use mcpassay_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::Exchange;
+use super::{Exchange, history::History};
 use crate::limits::{LIST_ENTRIES, REMEMBERED_VALUES};
 
 /// One legacy session, or one run of modern requests.
@@ -23,6 +23,8 @@ pub struct Conversation {
     facts: Mutex<Facts>,
     /// Shared with the other conversations that a run has with the same server on the same revision.
     tools: Arc<Mutex<HashMap<String, Arc<Tool>>>>,
+    /// Only where the client is not our own probe.
+    history: Option<Mutex<History>>,
 }
 
 #[derive(Debug)]
@@ -59,7 +61,22 @@ impl Conversation {
             hasher: RandomState::new(),
             notes: HashMap::new(),
         };
-        Self { facts: Mutex::new(facts), tools: Arc::default() }
+        Self { facts: Mutex::new(facts), tools: Arc::default(), history: None }
+    }
+
+    /// One that a tap listens to, and that keeps a history for the client's rules.
+    pub fn tapped(revision: Revision) -> Self {
+        Self { history: Some(Mutex::default()), ..Self::new(revision) }
+    }
+
+    pub fn history(&self) -> Option<MutexGuard<'_, History>> {
+        self.history.as_ref().map(lock)
+    }
+
+    pub fn update_history(&self, change: impl FnOnce(&mut History)) {
+        if let Some(mut history) = self.history() {
+            change(&mut history);
+        }
     }
 
     /// A new conversation with the same server.

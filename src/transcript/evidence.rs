@@ -85,7 +85,8 @@ impl Exchange {
                 let _ = writeln!(response, "… {} more", hidden.len());
             }
         }
-        if self.response().is_none() && (response.is_empty() || !matches!(self.end, End::Complete | End::Open)) {
+        // An exchange that is still open is shown for what was sent in it.
+        if self.response().is_none() && self.end != End::Open && (response.is_empty() || self.end != End::Complete) {
             let _ = write!(response, "({})", self.outcome());
         }
         let clean = |text: &str| secrets::redact(text.trim_end()).into_owned();

@@ -4,6 +4,7 @@ mod allowance;
 mod body;
 mod conversation;
 mod evidence;
+pub mod history;
 pub mod router;
 
 use std::time::Duration;

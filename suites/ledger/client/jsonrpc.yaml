@@ -263,3 +263,9 @@
   page: basic/transports#custom-transports
   text: A custom transport over a reliable byte stream frames messages as stdio does.
   unseen: Only the standard transports can be observed.
+
+- id: client-jsonrpc.valid-accepted
+  level: must
+  revisions: all
+  page: basic
+  text: The client supports the base protocol and its lifecycle, so it does not fail on what the specification lets a server send.

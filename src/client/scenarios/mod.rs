@@ -1,0 +1,37 @@
+//! The scenarios, a file per topic.
+
+mod catalog;
+pub(super) mod era;
+mod headers;
+pub(super) mod http;
+mod icons;
+mod jsonrpc;
+mod mrtr;
+mod questions;
+mod receiver;
+mod schema;
+mod sessions;
+mod tasks;
+
+use super::Scenario;
+
+#[rustfmt::skip]
+const TOPICS: &[&[Scenario]] = &[
+    // A client without limits stalls on one of these, so they start first.
+    schema::SCENARIOS,
+    sessions::SCENARIOS,
+    era::SCENARIOS,
+    catalog::SCENARIOS,
+    headers::SCENARIOS,
+    http::SCENARIOS,
+    icons::SCENARIOS,
+    jsonrpc::SCENARIOS,
+    mrtr::SCENARIOS,
+    questions::SCENARIOS,
+    receiver::SCENARIOS,
+    tasks::SCENARIOS,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Scenario> {
+    TOPICS.iter().copied().flatten()
+}

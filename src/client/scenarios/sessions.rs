@@ -1,0 +1,209 @@
+//! Sessions that end, and streams that break.
+
+use std::{
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{HeaderValue, Method, StatusCode};
+use mcpassay_protocol::{
+    Revision::V2025_06_18,
+    headers::{LAST_EVENT_ID, SESSION_ID},
+    http::{Body, EVENT_STREAM, Handler, Request, empty_response, header, response},
+    json, jsonrpc,
+    sse::Event,
+};
+
+use super::http::STREAMED;
+use crate::{
+    client::{Ending, Scenario, Sent, Stage, Tool, Visit, lock},
+    faults::{Layer, Reply},
+    verdict::{Outcome, fail, skip},
+};
+
+pub(super) const SCENARIOS: &[Scenario] = &[
+    Scenario::new(
+        "resumption",
+        interrupt_stream,
+        &[("client-http/resumes", resumed), ("client-http/retry-respected", waited)],
+    )
+    .alone()
+    .with_tool()
+    .given(&STREAMED),
+    Scenario::new("session-lost", lose_session, &[("client-http/session-lost", started_over)]).alone().with_tool(),
+    Scenario::new("broken-stream", break_stream, &[("client-http/broken-stream", reissued)])
+        .alone()
+        .with_tool()
+        .brief(),
+    Scenario::new("session", use_every_character, &[("client-http/session-deleted", deleted)]),
+    Scenario::new(
+        "sessionless",
+        |stage| stage.layer(Layer::new().gateway(|gateway| gateway.sessions(false))),
+        &[("client-http/sessionless", worked_without_session)],
+    )
+    .served(V2025_06_18),
+];
+
+/// Longer than the second that clients tend to wait by themselves.
+const RETRY: Duration = Duration::from_millis(1200);
+const EVENT_ID: &str = "call-7/2";
+/// Calls that were sent alongside the one that ends the session arrive within this time.
+const SESSION_GRACE: Duration = Duration::from_millis(250);
+
+fn event_stream(events: &[Event]) -> Reply {
+    let bytes: Vec<u8> = events.iter().flat_map(Event::encode).collect();
+    Reply::Http(response(StatusCode::OK, EVENT_STREAM, Body::stream(futures_util::stream::iter([Ok(bytes.into())]))))
+}
+
+fn interrupt_stream(stage: &mut Stage) {
+    let owed = Arc::new(Mutex::new(None));
+    let remembered = owed.clone();
+    stage.tool(Tool::new("resumed").answering(move |call| {
+        *lock(&remembered) = Some(jsonrpc::result(call.id(), Tool::done()));
+        let marker = |id: &str| Event { id: Some(id.into()), data: Some(Bytes::new()), ..Event::default() };
+        event_stream(&[marker("call-7/1"), Event { retry: RETRY.as_millis().try_into().ok(), ..marker(EVENT_ID) }])
+    }));
+    stage.layer(Layer::new().instead(move |call| {
+        call.header(LAST_EVENT_ID).filter(|_| call.verb() == Method::GET)?;
+        let answer = lock(&owed).take()?.to_string();
+        Some(event_stream(&[Event { id: Some("call-7/3".into()), ..Event::message(answer) }]))
+    }));
+}
+
+fn resumption(visit: &Visit) -> Option<&Sent> {
+    visit.sent.iter().find(|sent| {
+        sent.exchange.verb() == Some(&Method::GET) && sent.exchange.request_header(LAST_EVENT_ID).is_some()
+    })
+}
+
+fn resumed(visit: &Visit) -> Outcome {
+    let call = visit.call("resumed")?;
+    match resumption(visit) {
+        None => fail(
+            call,
+            format!("the client did not resume a stream that was closed after an event id, and {}", visit.ending),
+        ),
+        Some(get) if get.exchange.request_header(LAST_EVENT_ID) != Some(EVENT_ID) => {
+            fail(&get.exchange, format!("Last-Event-ID is not that of the last event, {EVENT_ID}"))
+        }
+        Some(get) => visit.accepted(&get.exchange, "the answer came on the resumed stream"),
+    }
+}
+
+/// The time runs from before the stream was sent, so load can only lengthen it.
+fn waited(visit: &Visit) -> Outcome {
+    let Some((call, get)) = visit.calls("resumed").next().zip(resumption(visit)) else {
+        return skip("the client did not resume");
+    };
+    match get.at - call.at >= RETRY.mul_f64(0.9) {
+        true => Ok(()),
+        false => fail(
+            &get.exchange,
+            format!("the client reconnected sooner than the {} ms that `retry` asks for", RETRY.as_millis()),
+        ),
+    }
+}
+
+/// The first call ends its session, and is answered with 404, as is all that names the session afterwards.
+fn lose_session(stage: &mut Stage) {
+    stage.tool(Tool::new("after_the_loss"));
+    stage.layer(Layer::new().around_http(|server| {
+        let (has_struck, lost) = (Arc::new(AtomicBool::new(false)), Arc::new(OnceLock::new()));
+        Handler::new(move |request: Request| {
+            let (server, has_struck, lost) = (server.clone(), has_struck.clone(), lost.clone());
+            async move {
+                let Some(session) = header(request.headers(), SESSION_ID).map(str::to_owned) else {
+                    return server.call(request).await;
+                };
+                let is_call = json::parse(request.body()).is_ok_and(|message| message["method"] == "tools/call");
+                if is_call && !has_struck.swap(true, Ordering::Relaxed) {
+                    tokio::time::sleep(SESSION_GRACE).await;
+                    lost.get_or_init(|| session.clone());
+                }
+                if lost.get() == Some(&session) {
+                    Ok(empty_response(StatusCode::NOT_FOUND))
+                } else {
+                    server.call(request).await
+                }
+            }
+        })
+    }));
+}
+
+/// A client that reports the error and stops has no need of a new session, and is not blamed.
+fn started_over(visit: &Visit) -> Outcome {
+    let Some(struck) = visit.requests("tools/call").next() else { return skip("the client calls no tools") };
+    let mut later =
+        visit.sent.iter().filter(|sent| sent.at > struck.at + SESSION_GRACE && sent.exchange.request().is_some());
+    let renewal = later.clone().find(|sent| sent.exchange.method() == Some("initialize"));
+    match (renewal, later.find(|sent| sent.exchange.method() == Some("tools/call"))) {
+        (Some(renewal), _) if renewal.exchange.request_header(SESSION_ID).is_some() => {
+            fail(&renewal.exchange, "the new initialize carries the id of the lost session")
+        }
+        (Some(_), _) => Ok(()),
+        (None, Some(call)) => {
+            fail(&call.exchange, "after HTTP 404 the client sent further requests, and no new initialize")
+        }
+        (None, None) => {
+            visit.survived(&struck.exchange, "HTTP 404 on its session").and(skip("the client stopped at the 404"))
+        }
+    }
+}
+
+fn break_stream(stage: &mut Stage) {
+    let has_broken = AtomicBool::new(false);
+    stage.tool(Tool::new("cut_off").answering(move |call| match has_broken.swap(true, Ordering::Relaxed) {
+        false => event_stream(&[Event { id: Some(EVENT_ID.into()), retry: Some(10), ..Event::default() }]),
+        true => call.result(Tool::done()),
+    }));
+}
+
+fn reissued(visit: &Visit) -> Outcome {
+    let (broken, mut calls) = (visit.call("cut_off")?, visit.calls("cut_off"));
+    if let Some(get) = resumption(visit) {
+        return fail(&get.exchange, "the client tried to resume a stream, which the modern era does not have");
+    }
+    match calls.next().zip(calls.next()) {
+        Some((first, again)) if first.message()["id"] == again.message()["id"] => {
+            fail(broken, "the request was sent again under the same id")
+        }
+        Some(_) => Ok(()),
+        None => skip("the client did not send the request again"),
+    }
+}
+
+/// Any visible ASCII may stand in a session id. The rules see whether it comes back whole.
+fn use_every_character(stage: &mut Stage) {
+    const TAIL: &str = ".Aa!#$%&*+/:;=?@[]^_{|}~";
+    let lengthen = Layer::new().head(|_, head, _| {
+        let longer = header(&head.headers, SESSION_ID).and_then(|id| HeaderValue::try_from(format!("{id}{TAIL}")).ok());
+        if let Some(id) = longer {
+            head.headers.insert(SESSION_ID, id);
+        }
+    });
+    stage.layer(lengthen.request(|call| {
+        if let Some(id) = call.header(SESSION_ID).and_then(|id| id.strip_suffix(TAIL)).map(str::to_owned) {
+            call.set_header(SESSION_ID, &id);
+        }
+    }));
+}
+
+fn deleted(visit: &Visit) -> Outcome {
+    let initialize = visit.exchange("initialize")?;
+    match visit.sent.iter().any(|sent| sent.exchange.verb() == Some(&Method::DELETE)) {
+        true => Ok(()),
+        false if visit.ending == Ending::Clean => {
+            fail(initialize, "the client exited without ending its session with DELETE")
+        }
+        false => skip("the client did not finish"),
+    }
+}
+
+/// Without a first request, the client may just not speak this revision.
+fn worked_without_session(visit: &Visit) -> Outcome {
+    visit.accepted(visit.exchange("tools/list")?, "an initialize result without a session id")
+}

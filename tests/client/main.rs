@@ -1,0 +1,3 @@
+//! `mcpassay client`, and the taps that it is built on.
+
+mod proof;
