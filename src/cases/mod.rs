@@ -22,6 +22,7 @@ mod progress;
 mod prompts;
 mod resources;
 mod schema;
+mod player;
 mod sessions;
 mod stdio;
 mod steps;
@@ -31,6 +32,7 @@ mod tools;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
+pub use player::{Player, literal};
 
 use crate::{catalogue::Check, verdict::Outcome};
 

@@ -1,5 +1,6 @@
 //! The checks and requirements written down in `suites/`.
 
+pub mod capture;
 pub mod coverage;
 pub mod ledger;
 pub mod steps;

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use super::capture::Capture;
+
 /// One message and what must come back. It starts from one of `from`, `request`, `notify` and `raw`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +26,9 @@ pub struct Step {
     /// A body to send as it stands, with the headers of `from` if given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<String>,
+    /// Each character of `raw` is sent as one byte, so the body need not be UTF-8.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub latin1: bool,
     /// An HTTP method other than POST.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verb: Option<String>,
@@ -39,6 +44,21 @@ pub struct Step {
     /// On stdio and HTTP+SSE, prove silence by a later request instead of waiting for the timeout.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fence: bool,
+    /// Send it at the same time as the step before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub together: bool,
+    /// Send it, and the steps that go together with it, this many times in turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times: Option<u32>,
+    /// Cancel the request as soon as it is under way.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cancel: bool,
+    /// If the result asks for input, answer so and ask again. The last answer is the one that is judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Input>,
+    /// The answer must show no crash, hang, internal error, stack trace or output that breaks its schema.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sound: bool,
     /// The step only prepares the case: if it goes wrong, the case is blocked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub setup: bool,
@@ -47,9 +67,22 @@ pub struct Step {
     /// Other answers that are just as legal.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub or: Vec<Expect>,
-    /// Values of the response, by JSON pointer, that later steps write as `${name}`.
+    /// Values of the response that later steps write as `${name}`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub capture: BTreeMap<String, String>,
+    pub capture: BTreeMap<String, Capture>,
+}
+
+/// The steps, with those that are sent at the same time in one group.
+pub fn groups(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    steps.chunk_by(|_, next| next.together)
+}
+
+/// What to say when a server asks for input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Input {
+    Accept,
+    Decline,
 }
 
 /// Which working requests a step starts from.

@@ -12,6 +12,8 @@ use crate::{report::store, suggest};
 
 /// The version of the form with a header. A bare list of checks is this version too.
 pub const FORMAT: u32 = 1;
+/// How often one step may be repeated.
+pub const MAX_TIMES: u32 = 10_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -75,7 +77,7 @@ fn validate(check: &Check) -> anyhow::Result<()> {
         validate_step(step).with_context(|| format!("step {number}"))?;
     }
     ensure!(
-        check.steps.iter().any(|step| step.expect.is_some() && !step.setup),
+        check.steps.iter().any(|step| (step.expect.is_some() || step.sound) && !step.setup),
         "no step has `expect`, so it could never fail"
     );
     Ok(())
@@ -95,7 +97,10 @@ fn validate_step(step: &Step) -> anyhow::Result<()> {
     );
     let expectations = step.expect.iter().chain(&step.or);
     ensure!(expectations.clone().all(|expected| *expected != Default::default()), "an expectation is empty");
-    let mut pointers = (step.set.keys().chain(&step.remove).chain(step.capture.values()))
+    ensure!(step.times.is_none_or(|times| (1..=MAX_TIMES).contains(&times)), "`times` is from 1 to {MAX_TIMES}");
+    ensure!(step.times.is_none() || !step.together, "`times` belongs on the first of the steps that go together");
+    let captured = step.capture.values().flat_map(|capture| [&capture.at].into_iter().chain(&capture.json));
+    let mut pointers = (step.set.keys().chain(&step.remove).chain(captured))
         .chain(expectations.flat_map(|expected| expected.has.keys()));
     match pointers.find(|pointer| !pointer.is_empty() && !pointer.starts_with('/')) {
         Some(path) => bail!("`{path}` is not a JSON pointer (did you mean `/{}`?)", path.replace('.', "/")),

@@ -2,6 +2,8 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use mcpassay_protocol::Revision;
+
 use super::{Exit, output::OutputArgs, selection::SelectionArgs, snapshot::SnapshotArgs, target::TargetArgs};
 use crate::{
     catalogue::{Check, suite_file},
@@ -50,7 +52,7 @@ impl ServerArgs {
         let config = self.run.target.config()?;
         let own = suite_file::load(&[config.suites.as_slice(), &self.suite].concat())?;
         let checks = Settings::default().checks.into_iter().chain(own).collect();
-        self.run.judge(checks, &self.suite, config).await
+        self.run.judge(checks, &self.suite, config, |_| {}).await
     }
 }
 
@@ -59,18 +61,34 @@ impl ReplayArgs {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let files = [self.file];
         let rules = Settings::default().checks.into_iter().filter(|check| crate::rules::find(&check.id).is_some());
-        let checks = suite_file::load(&files)?.into_iter().chain(rules).collect();
-        self.run.judge(checks, &files, self.run.target.config()?).await
+        let own = suite_file::load(&files)?;
+        // Other calls would change the state that a finding was cut down to.
+        let send_nothing_else = |settings: &mut Settings| {
+            settings.takes_samples = own.iter().flat_map(|check| &check.steps).any(|step| step.from.is_some());
+            let is_used = |revision: &Revision| own.iter().any(|check| check.revisions.contains(*revision));
+            if settings.revisions.iter().any(is_used) {
+                settings.revisions.retain(is_used);
+            }
+        };
+        let checks = own.iter().copied().chain(rules).collect();
+        self.run.judge(checks, &files, self.run.target.config()?, send_nothing_else).await
     }
 }
 
 impl RunArgs {
-    async fn judge(&self, checks: Vec<&'static Check>, suites: &[PathBuf], config: Config) -> anyhow::Result<Exit> {
+    async fn judge(
+        &self,
+        checks: Vec<&'static Check>,
+        suites: &[PathBuf],
+        config: Config,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> anyhow::Result<Exit> {
         let (output, recorded) = (self.output.prepare()?, self.snapshot.read()?);
         let mut report = Report::start(Command::Server);
         let is_replay = checks.len() < Settings::default().checks.len();
         (report.narrowed, report.shard) = (is_replay || self.selection.narrows(), self.selection.shard);
         let mut settings = self.settings(self.selection.checks(checks)?, config)?;
+        adjust(&mut settings);
         let suite_option = |path: &PathBuf| format!("--suite {}", shell_words::quote(&path.to_string_lossy()));
         settings.repeated_options.extend(suites.iter().map(suite_option));
         let mut targets = self.target.targets().await?;
@@ -121,6 +139,7 @@ impl RunArgs {
         Ok(Settings {
             checks,
             revisions: self.selection.revisions(),
+            takes_samples: true,
             allowed_tools: self.target.allowed_tools(&config)?,
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
             mrtr: config.mrtr,

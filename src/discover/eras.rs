@@ -45,11 +45,28 @@ pub async fn discover(probe: &Arc<Probe>, wanted: &[Revision]) -> Result<Discove
                 && wanted.iter().any(|one| one.is_modern() || *one == Revision::OLDEST))
     };
     let candidates: Vec<_> = Revision::ALL.into_iter().rev().filter(is_needed).collect();
-    let search = match probe.target.reach {
-        Reach::Stdio(_) => search_stdio(probe, wanted, &candidates).await,
-        Reach::Url(_) => search_url(probe, wanted, &candidates).await,
-    };
-    let Search { transport, exclusive, mut offers, accepted, refusals, .. } = search;
+    conclude(search(probe, wanted, &candidates).await)
+}
+
+/// Like [`discover`], but content with the newest revision of each era, which on stdio saves three processes.
+pub async fn discover_newest(probe: &Arc<Probe>) -> Result<Discovery, Unreachable> {
+    let search = search(probe, &Revision::ALL, &[Revision::LATEST, Revision::LATEST_LEGACY]).await;
+    let is_error = |refused: &Refused| matches!(refused, Refused::Answered(exchange, _) if exchange.error().is_some());
+    match search.offers.is_empty() && search.refusals.iter().any(|(_, refused)| is_error(refused)) {
+        true => discover(probe, &Revision::ALL).await,
+        false => conclude(search),
+    }
+}
+
+async fn search<'a>(probe: &'a Arc<Probe>, wanted: &'a [Revision], candidates: &[Revision]) -> Search<'a> {
+    match probe.target.reach {
+        Reach::Stdio(_) => search_stdio(probe, wanted, candidates).await,
+        Reach::Url(_) => search_url(probe, wanted, candidates).await,
+    }
+}
+
+fn conclude(search: Search) -> Result<Discovery, Unreachable> {
+    let Search { probe, wanted, transport, exclusive, mut offers, accepted, refusals, .. } = search;
     if offers.is_empty() {
         return Err(diagnosis::explain(&probe.target, wanted, &accepted, &refusals));
     }
@@ -67,7 +84,7 @@ async fn search_stdio<'a>(probe: &'a Arc<Probe>, wanted: &'a [Revision], candida
     search.open(candidates).await;
     let has_died = |(revision, refused): &(Revision, Refused)| {
         matches!(refused, Refused::Answered(exchange, _) if matches!(exchange.end, End::Closed(_)))
-            && !(revision.is_modern() && search.found.len() > 1)
+            && !(revision.is_modern() && search.found.len() > usize::from(candidates.len() > 2))
     };
     if search.found.is_empty() || !search.refusals.iter().any(has_died) {
         search.take_stock().await;

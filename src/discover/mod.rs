@@ -10,7 +10,7 @@ mod samples;
 use std::sync::Arc;
 
 pub use catalog::{Catalog, Cut, List, Listing};
-pub use eras::{Discovery, discover};
+pub use eras::{Discovery, discover, discover_newest};
 use mcpassay_protocol::Revision;
 pub use samples::{Sample, Samples, callable_tools};
 use serde_json::Value;

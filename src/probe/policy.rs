@@ -50,16 +50,22 @@ impl ToolPolicy {
     }
 
     /// A tool that we may not call, and that a server which validates nothing could take this message to name.
-    pub fn forbidden_in(&self, sent: &Frame, mirrored: &http::HeaderMap) -> Option<String> {
+    /// `is_raw` says that the bytes were not written from the parsed message.
+    pub fn forbidden_in(&self, sent: &Frame, is_raw: bool, mirrored: &http::HeaderMap) -> Option<String> {
         let header = |name| mirrored.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
         let header_calls = header(headers::METHOD).is_some_and(|method| is_call(&method));
-        let Ok(json) = &sent.json else {
-            let text = String::from_utf8_lossy(&sent.bytes);
-            return (header_calls || is_call(&text)).then(|| self.forbidden_within(&text)).flatten();
-        };
+        // Parsers differ over broken JSON and repeated keys, so there a name counts wherever it stands.
+        if is_raw {
+            let text = unescape(&String::from_utf8_lossy(&sent.bytes));
+            let named = (header_calls || is_call(&text)).then(|| self.forbidden_within(&text)).flatten();
+            if named.is_some() {
+                return named;
+            }
+        }
+        let json = sent.json.as_ref().unwrap_or(&Value::Null);
         let mut names = Vec::new();
         collect_names(json, header_calls, &mut names);
-        let header_name = header(headers::NAME).filter(|_| header_calls || !names.is_empty());
+        let header_name = header(headers::NAME).filter(|_| header_calls || is_raw || !names.is_empty());
         let decoded = header_name.as_ref().and_then(|name| headers::decode(name.as_bytes()).ok());
         let in_header = decoded.and_then(|name| self.forbidden_near(&name));
         in_header.or_else(|| {
@@ -92,7 +98,9 @@ impl ToolPolicy {
     }
 
     fn forbidden_within(&self, text: &str) -> Option<String> {
-        self.forbidden(|listed| text.contains(&Value::from(listed).to_string()) || text == listed)
+        // A lenient parser may close a string that the end of the text cuts off.
+        let text = format!("{}\"", text.trim_end());
+        self.forbidden(|listed| text.contains(&Value::from(listed).to_string()))
     }
 
     fn forbidden(&self, is_named: impl Fn(&str) -> bool) -> Option<String> {
@@ -100,6 +108,18 @@ impl ToolPolicy {
         let mut closed = marks.iter().filter(|(_, mark)| **mark != Some(true)).map(|(name, _)| name);
         closed.find(|name| is_named(name) && !self.allowed.is_match(name)).cloned()
     }
+}
+
+/// `text` with the JSON escapes that could spell a name or a method written out.
+fn unescape(text: &str) -> String {
+    let mut parts = text.split("\\u");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let escaped = part.get(..4).and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+        plain.extend(escaped);
+        plain.push_str(&part[if escaped.is_some() { 4 } else { 0 }..]);
+    }
+    plain.replace("\\/", "/")
 }
 
 fn is_call(method: &str) -> bool {
@@ -150,7 +170,7 @@ mod tests {
     fn only_read_only_and_made_up_tools_pass() {
         let (policy, headers) = (policy(), http::HeaderMap::new());
         for name in [json!("look"), json!("LOOK"), json!(NONEXISTENT), json!(7), Value::Null] {
-            assert_eq!(policy.forbidden_in(&Frame::of(call(name)), &headers), None);
+            assert_eq!(policy.forbidden_in(&Frame::of(call(name)), false, &headers), None);
         }
         for message in [
             call(json!("erase")),
@@ -161,7 +181,7 @@ mod tests {
             json!([call(json!("look")), call(json!("erase"))]),
             json!({"method": "TOOLS/CALL", "params": ["erase", {}]}),
         ] {
-            assert!(policy.forbidden_in(&Frame::of(message.clone()), &headers).is_some(), "{message}");
+            assert!(policy.forbidden_in(&Frame::of(message.clone()), false, &headers).is_some(), "{message}");
         }
     }
 
@@ -169,8 +189,20 @@ mod tests {
     fn neither_a_header_nor_broken_json_can_name_a_forbidden_tool() {
         let mut headers = http::HeaderMap::new();
         let cut = Frame::parse(r#"{"method":"tools/call","params":{"name":"erase""#.into());
-        assert_eq!(policy().forbidden_in(&cut, &headers).as_deref(), Some("erase"));
+        assert_eq!(policy().forbidden_in(&cut, true, &headers).as_deref(), Some("erase"));
         headers.insert(headers::NAME, headers::wrap("erase").try_into().unwrap());
-        assert_eq!(policy().forbidden_in(&Frame::of(call(json!("look"))), &headers).as_deref(), Some("erase"));
+        assert_eq!(policy().forbidden_in(&Frame::of(call(json!("look"))), false, &headers).as_deref(), Some("erase"));
+    }
+
+    #[test]
+    fn repeated_keys_escapes_and_cuts_hide_no_forbidden_tool() {
+        for raw in [
+            r#"{"method":"tools/call","params":{"name":"erase","name":"look"}}"#,
+            r#"{"method":"tools\/call","method":"ping","params":{"name":"\u0065rase"}}"#,
+            r#"{"method":"tools/c\u0061ll","params":{"name":"erase"#,
+        ] {
+            let forbidden = policy().forbidden_in(&Frame::parse(raw.into()), true, &http::HeaderMap::new());
+            assert_eq!(forbidden.as_deref(), Some("erase"), "{raw}");
+        }
     }
 }

@@ -250,7 +250,9 @@ impl Session {
             (None, message) => Some(Frame::of(message.clone())),
         };
         let headers = self.headers(&draft, sent.is_some())?;
-        if let Some(tool) = sent.as_ref().and_then(|sent| self.probe().policy.forbidden_in(sent, &headers)) {
+        if let Some(tool) =
+            sent.as_ref().and_then(|sent| self.probe().policy.forbidden_in(sent, draft.raw.is_some(), &headers))
+        {
             return blocked(format!("tool `{tool}` is not marked read-only; --allow-tool would let it be called"));
         }
         sent.iter().flat_map(Frame::messages).for_each(|message| self.conversation().anticipate(message));

@@ -16,13 +16,14 @@ use std::{
 
 pub use comparison::attach_reference;
 use futures_util::future::join_all;
+pub use lane::{Health, Lane};
 use mcpassay_protocol::Revision;
 pub use plan::NO_CALLABLE_TOOL;
 pub use schedule::STAYS_UP;
 pub use settings::Settings;
 pub use tally::Tally;
 
-use self::{lane::Lane, schedule::Schedule};
+use self::schedule::Schedule;
 use crate::{
     catalogue::Check,
     discover::{Discovery, Offer, discover},

@@ -28,6 +28,8 @@ pub struct Settings {
     pub jobs: usize,
     /// Keep exchanges of passing checks too, for comparing.
     pub keep_examples: bool,
+    /// Whether tools, prompts and resources are tried with generated arguments before the cases run.
+    pub takes_samples: bool,
     /// The options that a reproducer must repeat, quoted for a POSIX shell and without credentials.
     pub repeated_options: Vec<String>,
 }
@@ -43,6 +45,7 @@ impl Default for Settings {
             timeouts: Timeouts::default(),
             jobs: Self::DEFAULT_JOBS,
             keep_examples: false,
+            takes_samples: true,
             repeated_options: Vec::new(),
         }
     }

@@ -167,6 +167,14 @@ impl Remote {
         Err(io::Error::other(format!("more than the limit of {} redirects", limits::REDIRECTS)))
     }
 
+    /// Keeps to `rate` requests a second, unless a rate was given.
+    pub fn default_to_rate(&self, rate: u32) {
+        let mut pace = self.pace.lock().expect("no holder of the pace panics");
+        if pace.interval.is_zero() {
+            pace.interval = Duration::from_secs(1) / rate;
+        }
+    }
+
     /// Waits until `--rate`, and any pause that the server asked for, allow one more request, and its token is fresh.
     pub async fn wait_for_turn(&self) {
         self.keep_token_fresh().await;

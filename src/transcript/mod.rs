@@ -6,6 +6,7 @@ mod conversation;
 mod evidence;
 pub mod history;
 pub mod router;
+mod symptom;
 
 use std::time::Duration;
 
@@ -22,6 +23,7 @@ use mcpassay_protocol::{
     sse,
 };
 use serde_json::Value;
+pub use symptom::{Symptom, SymptomKind};
 
 use crate::results::Transport;
 

@@ -33,6 +33,7 @@ mod role;
 mod screen;
 mod shape;
 mod shrink;
+mod special;
 mod text;
 
 use std::collections::HashSet;
@@ -48,6 +49,7 @@ use self::fuel::Fuel;
 use self::graph::{Graph, ROOT};
 use self::places::{Change, Place};
 pub use self::requests::{prompt_arguments, template_uri, template_uri_with, template_variables};
+pub use self::role::split_name;
 use self::shape::Shape;
 pub use self::shrink::shrink;
 use crate::schema::{Problem, Validator, Validity};
@@ -148,6 +150,12 @@ impl Generator {
         self.series(|builder, place| builder.boundaries(place))
     }
 
+    /// Valid values that code may single out: the words and numbers of the descriptions, names that mean something to
+    /// a runtime, and small numbers. The places take turns, so any prefix is well spread.
+    pub fn special(&self) -> Vec<Sample> {
+        self.series(|builder, place| builder.special(place))
+    }
+
     /// Values that each break one constraint. The places take turns, so any prefix is well spread.
     pub fn invalid(&self) -> Vec<Sample> {
         self.series(|builder, place| builder.all_breaks(place))
@@ -246,6 +254,11 @@ impl Generator {
         }
         confirmed
     }
+}
+
+/// Whether a careless value for a property of this name could reach another machine, run something or cause a wait.
+pub fn is_guarded(name: &str) -> bool {
+    role::Role::of_name(name).is_some_and(role::Role::is_guarded)
 }
 
 /// For the methods that take no random source but may have to try their luck.

@@ -210,7 +210,7 @@ impl Role {
 }
 
 /// `baseURL`, `base_url` and `base-url` all become `base url`.
-fn split_name(name: &str) -> String {
+pub fn split_name(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut previous = ' ';
     for c in name.chars() {
