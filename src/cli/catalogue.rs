@@ -93,10 +93,13 @@ fn every_fault() -> impl Iterator<Item = &'static faults::Fault> {
 
 impl ExplainArgs {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let text =
-            catalogue::find(&self.id).map(explain_check).or_else(|| ledger::find(&self.id).map(explain_requirement));
+        let checks = || catalogue::checks().iter().chain(crate::fuzz::server::checks());
+        let text = checks()
+            .find(|check| check.id == self.id)
+            .map(explain_check)
+            .or_else(|| ledger::find(&self.id).map(explain_requirement));
         print(&text.with_context(|| {
-            let ids = catalogue::checks().iter().map(|check| check.id.as_str());
+            let ids = checks().map(|check| check.id.as_str());
             format!("there is no check `{}`{}; `mcpassay list` names them", self.id, did_you_mean(&self.id, ids))
         })?)
     }
@@ -110,7 +113,9 @@ fn explain_check(check: &Check) -> String {
     for requirement in check.requirements.iter().filter_map(|id| ledger::find(id)) {
         let _ = write!(text, "\n{}", describe(requirement, requirement.revisions.last.min(check.revisions.last)));
     }
-    let _ = writeln!(text, "\nFails under the faults: {}", check.faults.join(", "));
+    if !check.faults.is_empty() {
+        let _ = writeln!(text, "\nFails under the faults: {}", check.faults.join(", "));
+    }
     text
 }
 

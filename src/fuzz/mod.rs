@@ -1,3 +1,4 @@
 //! The fuzzers, one for each kind of target.
 
 pub mod schema;
+pub mod server;

@@ -80,7 +80,10 @@ impl<'a> Schedule<'a> {
             self.run.cut_short(format!("the server could not be reached again for {revision}"));
         }
         let session = lane.session();
-        let samples = Samples::take(&session, &lane.offer, &self.run.settings.examples, avoided, width).await;
+        let samples = match self.run.settings.takes_samples {
+            true => Samples::take(&session, &lane.offer, &self.run.settings.examples, avoided, width).await,
+            false => Samples::default(),
+        };
         let troubled = samples.all().iter().find(|sample| sample.exchange.is_troubled());
         let last_pages = lane.offer.catalog.listings().iter().filter_map(|listing| listing.pages.last());
         let trigger = last_pages.chain(troubled.map(|sample| &sample.exchange)).find(|exchange| exchange.is_troubled());

@@ -1,6 +1,7 @@
 //! `mcpassay fuzz`: one module per kind of target.
 
 mod schema;
+mod server;
 
 use std::{io::Write, time::Duration};
 
@@ -8,13 +9,16 @@ use super::Exit;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    /// Fuzz a server: its tools, prompts and resources, sequences of them, and the protocol around them
+    Server(Box<server::Args>),
     /// Fuzz a $ref resolver: ours, or any that speaks the form of `schema inline --lines`
-    Schema(schema::Args),
+    Schema(Box<schema::Args>),
 }
 
 impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Server(args) => args.run().await,
             Self::Schema(args) => args.run().await,
         }
     }

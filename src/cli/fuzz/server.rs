@@ -1,0 +1,84 @@
+//! `mcpassay fuzz server`.
+
+use std::path::PathBuf;
+
+use futures_util::FutureExt;
+
+use super::CampaignArgs;
+use crate::{
+    catalogue::Check,
+    cli::{Exit, output::OutputArgs, selection::SelectionArgs, target::TargetArgs},
+    fuzz::server::{Settings, checks, fuzz},
+    interrupt::interrupted,
+    report::progress::Progress,
+    results::{Command, Level, Report},
+    rules, run,
+};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    campaign: CampaignArgs,
+    /// Save findings in this folder [default: mcpassay-findings, or findings under --out]
+    #[arg(long, value_name = "DIR")]
+    findings: Option<PathBuf>,
+    /// How many cases may be under way at a time
+    #[arg(short, long, value_name = "N", default_value_t = run::Settings::DEFAULT_JOBS as u16)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: u16,
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<Exit> {
+        let (output, config) = (self.output.prepare()?, self.target.config()?);
+        let (checks, targets) = (self.selection.checks(self.offered_checks())?, self.target.targets().await?);
+        let mut report = Report::start(Command::Fuzz);
+        let seed = self.campaign.announce_seed();
+        (report.seed, report.narrowed, report.shard) = (Some(seed), self.selection.narrows(), self.selection.shard);
+        let settings = Settings {
+            checks,
+            revisions: self.selection.revision.clone(),
+            allowed_tools: self.target.allowed_tools(&config)?,
+            examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
+            timeouts: self.target.timeouts(),
+            jobs: self.jobs.into(),
+            // Seeds that are chosen for the user have 32 bits, so no shard repeats another seed's inputs.
+            seed: seed ^ self.selection.shard.map_or(0, |shard| u64::from(shard.index - 1) << 32),
+            time: self.campaign.time,
+            cases: self.campaign.cases,
+            folder: self.folder(),
+            repeated_options: self.target.repeated(),
+        };
+        let (progress, interruption) = (Progress::new("starting"), interrupted().shared());
+        for target in targets {
+            let (summary, results) = match target {
+                Ok(target) => fuzz(target, &settings, &progress, interruption.clone()).await,
+                Err(unusable) => (*unusable, Vec::new()),
+            };
+            report.targets.push(summary);
+            report.results.extend(results);
+        }
+        drop(progress);
+        report.finish();
+        output.finish(report)
+    }
+
+    /// Advice is left to `server`, unless it is asked for.
+    fn offered_checks(&self) -> Vec<&'static Check> {
+        let wants_advice = self.output.fail_on == Some(Level::Advice) || !self.selection.only.is_empty();
+        let is_rule =
+            |check: &&Check| rules::find(&check.id).is_some() && (check.level != Level::Advice || wants_advice);
+        checks().iter().chain(run::Settings::default().checks.into_iter().filter(is_rule)).collect()
+    }
+
+    fn folder(&self) -> PathBuf {
+        let under_out = || self.output.out.as_ref().map(|out| out.join("findings"));
+        self.findings.clone().or_else(under_out).unwrap_or_else(|| "mcpassay-findings".into())
+    }
+}

@@ -1,0 +1,212 @@
+//! The loop: send what the planner gives, and hand what goes wrong to triage.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
+
+use mcpassay_protocol::Revision;
+use tokio::{
+    task::JoinSet,
+    time::{Instant, timeout_at},
+};
+
+use super::{
+    Settings,
+    attempt::Attempt,
+    case::Case,
+    plan::{Bounds, Planner, Ticket},
+    rig::Condition,
+    triage::Triage,
+};
+use crate::report::{progress::Progress, words::count};
+
+/// The time is split into at least this many rounds. The revisions take turns, and after each round the new findings
+/// are tried on a fresh server.
+const ROUNDS: u32 = 4;
+const LONGEST_ROUND: Duration = Duration::from_secs(15);
+/// A server that is slow to start is started afresh only after this many times as long.
+const STARTS_BETWEEN_AUDITS: u32 = 8;
+/// This many cases go one at a time, overlapping only with slow ones, so that it is plain which one did harm.
+const CAREFUL_CASES: u64 = 8000;
+const HEAD_START: Duration = Duration::from_millis(25);
+/// How long cases that are under way are waited for when a round ends.
+const LANDING: Duration = Duration::from_millis(1200);
+/// The most that a mutation is charged: it mostly waits for silence, which costs the server nothing.
+const MUTATION_COST: Duration = Duration::from_millis(10);
+/// The live line is brought up to date after this many cases.
+const SHOWN_EVERY: u64 = 16;
+
+pub struct Campaign<'a> {
+    settings: &'a Settings,
+    planner: Planner,
+    pub triage: Triage,
+    pub cases: u64,
+    /// The revisions that have had a turn.
+    pub fuzzed: Vec<Revision>,
+    /// The cases under way, by their number.
+    flights: BTreeMap<u64, Flight>,
+    tasks: JoinSet<(u64, Attempt)>,
+    /// Cases that a restart cut off.
+    retries: VecDeque<(Ticket, Arc<Case>)>,
+    began: Instant,
+}
+
+struct Flight {
+    ticket: Ticket,
+    case: Arc<Case>,
+    generation: u64,
+    began: Instant,
+    is_retry: bool,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(settings: &'a Settings, planner: Planner, triage: Triage) -> Self {
+        let (cases, fuzzed, flights, tasks, retries) = Default::default();
+        Self { settings, planner, triage, cases, fuzzed, flights, tasks, retries, began: Instant::now() }
+    }
+
+    /// Fuzzes until `end`, and then settles what is still in doubt.
+    pub async fn run(&mut self, end: Instant, progress: &Progress) {
+        let revisions: Vec<_> = self.triage.rig.lanes.iter().map(|lane| lane.offer.revision).collect();
+        let (rounds, all_cases) = (ROUNDS.max(revisions.len() as u32), self.settings.cases.unwrap_or(u64::MAX));
+        let length = match self.settings.cases {
+            Some(_) => self.settings.time,
+            None => (end.saturating_duration_since(self.began) / rounds).min(LONGEST_ROUND),
+        };
+        let mut audited = self.began;
+        for revision in revisions.into_iter().cycle() {
+            self.triage.rig.switch_to(revision).await;
+            self.fuzzed.extend((!self.fuzzed.contains(&revision)).then_some(revision));
+            let quota = all_cases.min(self.cases.saturating_add(all_cases.div_ceil(rounds.into())));
+            let (before, round_end) = (self.cases, Instant::now() + length);
+            self.explore(if round_end + length / 2 > end { end } else { round_end }, end, quota, progress).await;
+            if self.is_over(end) || self.cases >= all_cases || self.cases == before {
+                break;
+            }
+            if !self.triage.is_waiting_on_server()
+                && audited.elapsed() > self.triage.rig.restart_cost * STARTS_BETWEEN_AUDITS
+            {
+                self.triage.audit().await;
+                audited = Instant::now();
+            }
+        }
+        progress.set_label("confirming the findings");
+        if self.triage.is_waiting_on_server() {
+            self.triage.finish_waits().await;
+        }
+        self.triage.audit().await;
+        self.triage.last_waits().await;
+    }
+
+    /// Time is kept back for trying the newest findings on a fresh server.
+    fn is_over(&self, end: Instant) -> bool {
+        let audit = if self.triage.has_audit_due() { self.triage.rig.restart_cost * 3 } else { Duration::ZERO };
+        self.triage.rig.down.is_some() || Instant::now() + audit.min(self.settings.time / 6) >= end
+    }
+
+    async fn explore(&mut self, round_end: Instant, end: Instant, quota: u64, progress: &Progress) {
+        // Even a run that is out of time sends something, so that its verdict rests on something.
+        while self.cases == 0 || (self.cases < quota && Instant::now() < round_end && !self.is_over(end)) {
+            self.triage.tend_waits();
+            let newest = self.flights.values().next_back().filter(|_| self.cases < CAREFUL_CASES);
+            let turn = newest.map(|flight| flight.began + HEAD_START).filter(|turn| *turn > Instant::now());
+            if turn.is_none() && self.flights.len() < self.settings.jobs && self.launch() {
+                self.show(progress);
+            } else if self.flights.is_empty() {
+                return;
+            } else {
+                self.land_by(turn.unwrap_or(round_end).min(round_end)).await;
+            }
+        }
+        let limit = Instant::now() + LANDING;
+        while !self.flights.is_empty() && self.land_by(limit).await {}
+        self.tasks.shutdown().await;
+        for Flight { ticket, case, began, .. } in std::mem::take(&mut self.flights).into_values() {
+            self.planner.learn(&ticket, &case, &Attempt::default(), began.elapsed().as_secs_f64());
+        }
+        // What is left was caused by nothing that we sent in a case.
+        self.triage.rig.watch.take_unclaimed();
+    }
+
+    fn launch(&mut self) -> bool {
+        let Triage { rig, findings, .. } = &mut self.triage;
+        let retry = self.retries.pop_front();
+        let is_retry = retry.is_some();
+        let next = retry.or_else(|| {
+            let bounds = Bounds {
+                session: &rig.session(),
+                // With a count of cases, the inputs do not depend on the clock.
+                is_slow: &|operation| self.settings.cases.is_none() && rig.pace.is_slow(operation),
+                is_barred: &|case| findings.bar(case),
+            };
+            self.planner.next(&bounds).map(|(ticket, case)| (ticket, Arc::new(case)))
+        });
+        let Some((ticket, case)) = next else { return false };
+        if is_retry && findings.bar(&case) {
+            self.planner.learn(&ticket, &case, &Attempt::default(), 0.0);
+            return self.launch();
+        }
+        self.cases += 1;
+        let (number, terms) = (self.cases, rig.terms(rig.pace.patience(&case)));
+        let flight = Flight { ticket, case: case.clone(), generation: rig.generation, began: Instant::now(), is_retry };
+        self.flights.insert(number, flight);
+        self.tasks.spawn(async move { (number, terms.run(&case, &case.steps()).await) });
+        true
+    }
+
+    /// Deals with the next case that ends. False if none does by `limit`.
+    async fn land_by(&mut self, limit: Instant) -> bool {
+        let Ok(Some(Ok((number, attempt)))) = timeout_at(limit, self.tasks.join_next()).await else { return false };
+        let Some(flight) = self.flights.remove(&number) else { return true };
+        let is_troubled = attempt.is_troubled();
+        let is_cut_off = is_troubled && flight.generation != self.triage.rig.generation;
+        if is_cut_off && !flight.is_retry {
+            self.retries.push_back((flight.ticket, flight.case));
+            return true;
+        }
+        let cost = self.cost(number, &flight, &attempt);
+        self.planner.learn(&flight.ticket, &flight.case, &attempt, cost.as_secs_f64());
+        if is_cut_off {
+            return true;
+        }
+        self.triage.rig.remember(&flight.case, &attempt);
+        match if is_troubled { self.triage.rig.examine().await } else { Condition::Up } {
+            Condition::Up => {
+                for sighting in attempt.sightings {
+                    self.triage.note(&flight.case, sighting).await;
+                }
+            }
+            Condition::Recovered(busy) => {
+                let waited = attempt.answers.last().map_or(Duration::ZERO, |answer| answer.took);
+                self.triage.rig.pace.record(&flight.case.last().operation, waited + busy);
+            }
+            Condition::Down(unanswered) => {
+                let others = self.flights.values().map(|other| other.case.clone()).collect();
+                self.triage.autopsy(&flight.case, &attempt, &unanswered, others).await;
+            }
+        }
+        true
+    }
+
+    /// How long the case kept the others from the server.
+    fn cost(&self, number: u64, flight: &Flight, attempt: &Attempt) -> Duration {
+        let was_overtaken = self.cases - number > self.flights.len() as u64;
+        let calls = attempt.requests.max(1) as u32;
+        match flight.began.elapsed() {
+            _ if self.settings.cases.is_some() => Duration::from_millis(calls.into()),
+            took if flight.case.last().mutation.is_some() => took.min(MUTATION_COST),
+            took if was_overtaken || attempt.is_troubled() => took.min(HEAD_START * calls),
+            took => took,
+        }
+    }
+
+    fn show(&self, progress: &Progress) {
+        if self.cases % SHOWN_EVERY == 1 {
+            let rate = self.cases as f64 / self.began.elapsed().as_secs_f64().max(0.1);
+            let findings = count(self.triage.findings.reportable(), "finding");
+            progress.set_label(format!("{}, {rate:.0} a second, {findings}", count(self.cases as usize, "case")));
+        }
+    }
+}

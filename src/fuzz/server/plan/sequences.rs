@@ -1,0 +1,131 @@
+//! Calls that meet on the same state: in pairs, in random walks, repeated, at the same time and cancelled.
+
+use std::sync::Arc;
+
+use rand::{
+    Rng, RngExt,
+    seq::{IndexedRandom, SliceRandom},
+};
+
+use super::links::Knowledge;
+use crate::{
+    catalogue::steps::Input,
+    fuzz::server::{
+        case::{Call, Case},
+        operation::Operation,
+    },
+};
+
+const MAX_PAIRS: usize = 1000;
+
+pub struct Sequences {
+    /// Each two operations that take the same handle, in both orders and each with itself.
+    pairs: Vec<[Arc<Operation>; 2]>,
+}
+
+/// One sequence in the making.
+struct Walk<'a, R> {
+    knowledge: &'a Knowledge,
+    usable: &'a [Arc<Operation>],
+    rng: &'a mut R,
+    case: Case,
+}
+
+impl Sequences {
+    pub fn new(knowledge: &Knowledge, rng: &mut impl Rng) -> Self {
+        let linked: Vec<_> =
+            knowledge.operations.iter().filter(|one| knowledge.producers_of(one).next().is_some()).collect();
+        let share = |[one, other]: &[Arc<Operation>; 2]| {
+            knowledge.producers_of(one).any(|producer| knowledge.producers_of(other).any(|same| same == producer))
+        };
+        let firsts = linked.iter().filter(|first| first.is_tool());
+        let all = firsts.flat_map(|first| linked.iter().map(|second| [*first, *second].map(Arc::clone)));
+        let mut pairs: Vec<_> = all.filter(share).collect();
+        pairs.shuffle(rng);
+        pairs.truncate(MAX_PAIRS);
+        Self { pairs }
+    }
+
+    pub fn next(&mut self, knowledge: &Knowledge, usable: &[Arc<Operation>], rng: &mut impl Rng) -> Option<Case> {
+        let mut walk = Walk { knowledge, usable, rng, case: Case::default() };
+        if let Some(pair) = self.pairs.pop() {
+            pair.iter().for_each(|operation| walk.push(knowledge.usual_call(operation)));
+            return Some(walk.case);
+        }
+        walk.step()?;
+        match walk.rng.random_range(0..20) {
+            0..3 => walk.burst(),
+            3 | 4 => walk.repeat(),
+            5 => walk.change_last(|call| call.cancel = true),
+            6 => walk.change_last(|call| call.input = Input::Decline),
+            _ => {
+                for _ in 0..walk.rng.random_range(0..5) {
+                    walk.step();
+                }
+            }
+        }
+        walk.step();
+        Some(walk.case)
+    }
+}
+
+impl<R: Rng> Walk<'_, R> {
+    /// Adds one call, mostly of an operation that takes a handle which the case has, or failing that any handle.
+    fn step(&mut self) -> Option<()> {
+        let is_present = |producer| self.case.calls.iter().any(|call| call.operation.index == producer);
+        let is_related = |operation: &&Arc<Operation>| {
+            self.knowledge.producers_of(operation).any(|producer| self.case.calls.is_empty() || is_present(producer))
+        };
+        let related: Vec<_> = self.usable.iter().filter(is_related).collect();
+        let follows_handles = self.rng.random_ratio(if self.case.calls.is_empty() { 6 } else { 8 }, 10);
+        let operation = match related.choose_weighted(self.rng, |operation| operation.weight.min(1.0)) {
+            Ok(operation) if follows_handles => *operation,
+            // An earlier call again, as it was: the same name created twice, the same thing closed twice.
+            _ if !self.case.calls.is_empty() && self.rng.random_ratio(1, 3) => {
+                let earlier = self.case.calls.choose(self.rng)?;
+                self.case.calls.push(again(earlier));
+                return Some(());
+            }
+            _ => self.usable.choose_weighted(self.rng, |operation| operation.weight.min(1.0)).ok()?,
+        };
+        let varied = self.rng.random_ratio(2, 5).then(|| operation.generator.random(self.rng)).flatten();
+        let varied = varied.filter(|arguments| arguments.is_object()).map(|arguments| Call::new(operation, arguments));
+        self.push(varied.unwrap_or_else(|| self.knowledge.usual_call(operation)));
+        Some(())
+    }
+
+    fn push(&mut self, call: Call) {
+        self.knowledge.append(&mut self.case, call, None, self.rng);
+    }
+
+    /// The last call at the same time as copies of it, or as another call that needs no producer first.
+    fn burst(&mut self) {
+        let (first, length) = (self.case.last().clone(), self.case.calls.len());
+        if self.rng.random() {
+            let before = self.case.clone();
+            self.step();
+            let needs_first = self.case.calls[length - 1].captures.len() > first.captures.len();
+            if self.case.calls.len() == length + 1 && !needs_first {
+                return self.change_last(|call| call.together = true);
+            }
+            self.case = before;
+        }
+        let copies = self.rng.random_range(1..6);
+        self.case.calls.extend(std::iter::repeat_n(Call { together: true, ..again(&first) }, copies));
+    }
+
+    fn repeat(&mut self) {
+        let times = *[3, 5, 12, 33].choose(self.rng).unwrap_or(&3);
+        self.change_last(|call| call.times = times);
+    }
+
+    fn change_last(&mut self, change: impl FnOnce(&mut Call)) {
+        if let Some(last) = self.case.calls.last_mut() {
+            change(last);
+        }
+    }
+}
+
+fn again(call: &Call) -> Call {
+    Call { bindings: call.bindings.clone(), ..Call::new(&call.operation, call.arguments.clone()) }
+}

@@ -1,0 +1,116 @@
+//! Simpler versions of a case, the boldest first. Arguments go back to the plain ones wherever they can, so that
+//! what is left is the cause, and one bug does not slip into another.
+
+use std::iter::successors;
+
+use mcpassay_protocol::generate;
+use serde_json::{Value, json};
+
+use super::traits::differences;
+use crate::{
+    catalogue::steps::Input,
+    fuzz::server::case::{Call, Case, Claim},
+    probe::{remove_at, set_at},
+};
+
+/// The cuts of a long value are many, and the later ones all alike.
+const CUTS_PER_VALUE: usize = 48;
+
+pub fn simpler(case: &Case) -> impl Iterator<Item = Case> {
+    let changed = case.calls.iter().enumerate().rev().flat_map(move |(index, call)| {
+        let calls = plainer(call, index + 1 == case.calls.len())
+            .chain(arguments(call).filter_map(|arguments| with_arguments(call, arguments)));
+        calls.map(move |simpler| case.with(index, |call| *call = simpler))
+    });
+    shorter(case).chain(changed)
+}
+
+/// Without all of the earlier calls, without each half of them, and so on down to each one.
+fn shorter(case: &Case) -> impl Iterator<Item = Case> {
+    let earlier = case.calls.len() - 1;
+    let sizes = successors(Some(earlier).filter(|size| *size > 0), |size| (*size > 1).then(|| size.div_ceil(2)));
+    let gaps =
+        sizes.flat_map(move |size| (0..earlier).step_by(size).map(move |start| start..earlier.min(start + size)));
+    let cut = gaps.map(|gap| {
+        let mut calls = case.calls.clone();
+        calls[gap.end].together &= calls[gap.clone()].iter().all(|gone| gone.together);
+        calls.drain(gap);
+        Case { calls }
+    });
+    cut.filter(Case::is_closed)
+}
+
+/// The same arguments, sent in a plainer way. The last call's count is exact, since a run stops at the failure.
+fn plainer(call: &Call, is_last: bool) -> impl Iterator<Item = Call> {
+    let fewer = [1, call.times / 2, call.times - call.times / 4, call.times - 1]
+        .into_iter()
+        .filter(move |times| !is_last && (1..call.times).contains(times));
+    let changes = [
+        call.mutation.is_some().then(|| Call { mutation: None, ..call.clone() }),
+        call.together.then(|| Call { together: false, ..call.clone() }),
+        call.cancel.then(|| Call { cancel: false, ..call.clone() }),
+        (call.input != Input::Accept).then(|| Call { input: Input::Accept, ..call.clone() }),
+    ];
+    changes.into_iter().flatten().chain(fewer.map(|times| Call { times, ..call.clone() }))
+}
+
+fn arguments(call: &Call) -> impl Iterator<Item = Value> {
+    let (plain, full) = (&call.operation.plain, &call.operation.full);
+    let is_free = |pointer: &String| !call.bindings.iter().any(|binding| binding.pointer.starts_with(pointer));
+    let places: Vec<_> = differences(call).into_iter().filter(is_free).filter(|_| call.mutation.is_none()).collect();
+    let put = |mut arguments: Value, pointer: &str, value: Option<&Value>| {
+        match value {
+            Some(value) => set_at(&mut arguments, pointer, value.clone()),
+            None => drop(remove_at(&mut arguments, pointer)),
+        }
+        arguments
+    };
+    let all =
+        places.iter().fold(call.arguments.clone(), |arguments, place| put(arguments, place, plain.pointer(place)));
+    let each = |base: &Value| {
+        places.iter().map(|place| put(call.arguments.clone(), place, base.pointer(place))).collect::<Vec<_>>()
+    };
+    let reverted = [all].into_iter().chain(each(plain)).chain(each(full));
+    let cut = places.into_iter().flat_map(move |place| {
+        let value = call.arguments.pointer(&place).filter(|value| Some(*value) != full.pointer(&place));
+        // Under its name, so that a host or a path is known for what it is.
+        let name = place.rsplit('/').next().unwrap_or_default();
+        let named = value.map(|value| json!({name: value})).unwrap_or_default();
+        let cuts = generate::shrink(&named).filter_map(|mut named| Some(named.get_mut(name)?.take()));
+        let leaps = value.filter(|_| !generate::is_guarded(name)).map(leaps).unwrap_or_default();
+        let smaller: Vec<_> = leaps.into_iter().chain(cuts).take(CUTS_PER_VALUE).collect();
+        smaller.into_iter().map(move |value| put(call.arguments.clone(), &place, Some(&value)))
+    });
+    reverted.chain(cut).filter(|arguments| *arguments != call.arguments)
+}
+
+/// The smallest values of the same kind. Halving gets there too, but each step may cost a restart.
+fn leaps(value: &Value) -> Vec<Value> {
+    match value {
+        Value::Number(number) => {
+            let number = number.as_f64().unwrap_or_default();
+            let smaller =
+                [-1, 256, 65_536, 1_i64 << 31].into_iter().filter(|leap| (0.0..1.0).contains(&(*leap as f64 / number)));
+            smaller.map(Value::from).collect()
+        }
+        Value::String(text) if text.chars().count() > 1 && !text.contains(['.', '/']) => {
+            text.chars().filter(|c| !c.is_ascii_graphic()).take(2).map(|c| c.to_string().into()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Valid arguments stay valid, and invalid ones become valid or stay invalid in the same way.
+fn with_arguments(call: &Call, arguments: Value) -> Option<Call> {
+    if call.operation.accepts(&arguments) {
+        return Some(Call { arguments, claim: Claim::Valid, ..call.clone() });
+    }
+    let validator = call.operation.generator.validator();
+    let is_same_break = match &call.claim {
+        Claim::Valid => false,
+        Claim::Repairable => true,
+        Claim::Invalid(pointer) => arguments.pointer(pointer) == call.arguments.pointer(pointer),
+    };
+    (is_same_break && validator.validate(&arguments) == validator.validate(&call.arguments))
+        .then(|| Call { arguments, ..call.clone() })
+}
