@@ -21,7 +21,7 @@
   requirements: [oauth.unauthorized-401]
   why: Clients start to log in on a 401, and on nothing else.
   fix: Answer 401 when the token is missing; keep 403 for a valid token with too little scope.
-  faults: [no-token-403]
+  faults: [no-token-403, no-token-error-200]
   reference: [auth]
 
 - id: oauth/challenge
@@ -192,6 +192,18 @@
   why: Otherwise each user must register each client by hand.
   fix: Support client ID metadata documents; before 2025-11-25, dynamic registration.
   faults: [no-client-documents]
+  reference: [auth]
+
+- id: oauth/client-credentials-metadata
+  title: Under the client credentials extension, a standard way to authenticate is listed
+  level: must
+  revisions: 2025-11-25..
+  transports: [http]
+  once: true
+  requirements: [oauth.credentials-metadata]
+  why: Clients of the extension know only these two.
+  fix: List private_key_jwt or client_secret_basic in token_endpoint_auth_methods_supported.
+  faults: [secret-in-form-only]
   reference: [auth]
 
 - id: oauth/https
@@ -527,5 +539,29 @@
   requirements: [http.session-bound-to-user]
   why: Any user who learns the id could read and steer the session.
   fix: Keep the user with the session, and answer 404 to anyone else.
+  faults: [users-confused]
+  reference: [auth]
+
+- id: oauth/public-is-shared
+  title: A result that is marked public is the same for another user
+  level: advice
+  revisions: modern
+  transports: [http]
+  once: true
+  requirements: [caching.public-is-shared]
+  why: Any cache may give one user's public result to everyone.
+  fix: Mark what depends on the user with the cacheScope private.
+  faults: [own-resources-public]
+  reference: [auth]
+
+- id: oauth/state-isolated
+  title: A requestState is refused from another user
+  level: should
+  revisions: modern
+  transports: [http]
+  once: true
+  requirements: [mrtr.state-bound-to-principal]
+  why: One user could finish a request with what another has confirmed.
+  fix: Put the principal into the protected state, and compare it on each retry.
   faults: [users-confused]
   reference: [auth]

@@ -1,7 +1,7 @@
 //! Protected servers: what is judged without credentials, and the ways of getting a token.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -9,7 +9,7 @@ use mcpassay::{
     faults::{self, Layer, Reply},
     results::{Level, Status},
 };
-use mcpassay_protocol::oauth::Scopes;
+use mcpassay_protocol::oauth::{Params, Scopes};
 use mcpassay_reference_server::oauth::demo::{CLIENT_ID, CLIENT_SECRET};
 
 use crate::support::{Folder, Ran, Server, free_port};
@@ -120,6 +120,21 @@ fn the_file_names_both_identities() {
             .unwrap(),
     );
     assert_eq!(result(&ran, "oauth/session-isolated").0, Status::Pass);
+}
+
+#[test]
+fn a_token_that_runs_out_is_renewed_without_another_login() {
+    let grants = Arc::new(Mutex::new(Vec::new()));
+    let seen = grants.clone();
+    let server = Server::under(Layer::protected().message(move |call, answer| {
+        if answer.get("access_token").is_some() {
+            let mut seen = seen.lock().unwrap();
+            answer["expires_in"] = if seen.is_empty() { 0 } else { 3600 }.into();
+            seen.push(Params::parse(&call.body).unwrap().get("grant_type").unwrap().to_owned());
+        }
+    }));
+    assert_eq!(judge(&server, &format!("{} --login=headless", crate::ONE_CHECK)).code, 0);
+    assert_eq!(*grants.lock().unwrap(), ["authorization_code", "refresh_token"]);
 }
 
 #[cfg(unix)]

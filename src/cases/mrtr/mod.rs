@@ -1,7 +1,7 @@
 //! Requests of several round trips: whole chains, and retries whose answers or capabilities are wrong.
 
 pub(super) mod chain;
-mod replay;
+pub(super) mod replay;
 mod state;
 
 use mcpassay_protocol::{jsonrpc::code, meta};

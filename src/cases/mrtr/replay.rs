@@ -27,7 +27,7 @@ const STATE: &str = "/params/requestState";
 const EXPIRY_MARGIN: Duration = Duration::from_millis(1100);
 
 /// Tries `trial` on the last round of a new chain, and its state, for each sample that `is_wanted`.
-async fn on_states<'a, F>(
+pub async fn on_states<'a, F>(
     context: &'a Context,
     is_wanted: impl Fn(&Sample) -> bool,
     trial: impl Fn(Round<'a>, String) -> F,
@@ -104,7 +104,7 @@ pub async fn untrusted(context: &Context) -> Outcome {
 }
 
 /// Whether the state is one that the server verifies: sealed, or a handle of its own for each chain.
-async fn is_verified(context: &Context, round: &Round<'_>, state: &str) -> bool {
+pub async fn is_verified(context: &Context, round: &Round<'_>, state: &str) -> bool {
     let is_repeated = sampled(context).iter().any(|first| first.state() == Some(state));
     let is_handle = state.len() >= 16 && !is_repeated && forged(state, "").is_none();
     is_sealed(state) || (is_handle && refuses_alterations(context, round, state).await.is_ok())

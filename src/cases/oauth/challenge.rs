@@ -53,15 +53,17 @@ async fn offered(context: &Context) -> Outcome {
 }
 
 async fn no_token(context: &Context) -> Outcome {
-    let refusal = &oauth(context).await?.refusal;
-    let guard = Guard::new(context).await?;
+    let (Protection { refusal, is_total, .. }, guard) = (oauth(context).await?, Guard::new(context).await?);
+    // Behind a total guard, a request that works with our token and not without it was refused for that.
+    let is_sure = *is_total && !context.offer.is_locked();
+    let is_refusal = |answer: &Arc<Exchange>| match answer.sent {
+        Some(_) => answer.wants_credentials() || (is_sure && answer.result().is_none()),
+        // A verb that is not served at all may be refused in any way.
+        None => answer.wants_credentials() && context.offer.has_sessions,
+    };
     let mut refusals = vec![refusal.clone()];
     for draft in guard.requests().into_iter().chain(guard.verbs()) {
-        // A verb that is not served at all may be refused in any way.
-        let counts = |answer: &Arc<Exchange>| {
-            answer.wants_credentials() && (answer.sent.is_some() || context.offer.has_sessions)
-        };
-        refusals.extend(guard.send(draft, None).await.ok().filter(counts));
+        refusals.extend(guard.send(draft, None).await.ok().filter(is_refusal));
     }
     refusals.iter().try_for_each(|refusal| expect_status(refusal, &[401])).about(|| "without a token".into())
 }

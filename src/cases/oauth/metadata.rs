@@ -3,6 +3,7 @@
 use mcpassay_protocol::{
     Revision,
     http::JSON,
+    meta::CLIENT_CREDENTIALS_EXTENSION,
     oauth::{
         AuthMethod, GrantType,
         boundary::is_secure,
@@ -33,6 +34,7 @@ cases! {
     "oauth/issuer-matches" => issuer_matches,
     "oauth/pkce-advertised" => advertises_pkce,
     "oauth/registration" => offers_registration,
+    "oauth/client-credentials-metadata" => client_credentials,
     "oauth/https" => uses_https,
 }
 
@@ -289,6 +291,24 @@ async fn offers_registration(context: &Context) -> Outcome {
             fail(&document.exchange, "the metadata has no registration_endpoint")
         }
         () => Ok(()),
+    })
+    .await
+}
+
+async fn client_credentials(context: &Context) -> Outcome {
+    oauth(context).await?;
+    if context.offer.capabilities["extensions"].get(CLIENT_CREDENTIALS_EXTENSION).is_none() {
+        return skip("the server was not seen to declare the client credentials extension");
+    }
+    let wanted = [AuthMethod::PrivateKeyJwt, AuthMethod::SecretBasic].map(AuthMethod::name);
+    on_each_server(context, |_, document| {
+        let mut grants = strings(&document.json()["grant_types_supported"]);
+        let mut methods = strings(&document.json()["token_endpoint_auth_methods_supported"]);
+        match () {
+            () if !grants.any(|grant| grant == GrantType::ClientCredentials.name()) => skip("the grant is not listed"),
+            () if methods.any(|method| wanted.contains(&method)) => Ok(()),
+            () => fail(&document.exchange, format!("the metadata lists neither {}", wanted.join(" nor "))),
+        }
     })
     .await
 }

@@ -4,7 +4,7 @@ use http::{
     HeaderValue, StatusCode,
     header::{CONTENT_TYPE, WWW_AUTHENTICATE},
 };
-use mcpassay_protocol::oauth::Challenge;
+use mcpassay_protocol::{json::pointer_step, meta::CLIENT_CREDENTIALS_EXTENSION, oauth::Challenge};
 use serde_json::{Value, json};
 
 use super::edit_header;
@@ -18,7 +18,10 @@ const RFC_8414: &str = "/.well-known/oauth-authorization-server";
 const OPENID: &str = "/.well-known/openid-configuration";
 
 pub(in crate::faults) const FAULTS: &[Fault] = &[
-    oddity("auth", "OAuth tokens are required, and the harness can mint them", Layer::protected),
+    oddity("auth", "OAuth tokens are required, and the harness can mint them", || {
+        let pointer = format!("/capabilities/extensions/{}", pointer_step(CLIENT_CREDENTIALS_EXTENSION));
+        Layer::protected().result("server/discover", move |result| set_at(result, &pointer, json!({})))
+    }),
     oddity("oauth-other-locations", "metadata is at the root and by OpenID only, and the challenge is terse", || {
         let at_root = Layer::new().request(|call| match call.path() {
             RESOURCE => call.head.uri = format!("{RESOURCE}/mcp").parse().unwrap_or_default(),
@@ -86,6 +89,9 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
     }),
     fault("no-client-documents", "client ID metadata documents are not offered", || {
         without(RFC_8414, "/client_id_metadata_document_supported")
+    }),
+    fault("secret-in-form-only", "a client can authenticate with client_secret_post only", || {
+        with(RFC_8414, "/token_endpoint_auth_methods_supported", json!(["none", "client_secret_post"]))
     }),
     fault("endpoint-plain-http", "an endpoint on another host is not HTTPS", || {
         with(RFC_8414, "/revocation_endpoint", json!("http://auth.invalid/revoke"))

@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 use super::discovery::{challenge, restatus, set_param};
 use crate::{
     faults::{Call, Fault, Layer, Reply, fault, oddity},
+    probe::set_at,
     reference::protected::KEY,
     target::FIRST_SUBJECT,
 };
 
 pub(in crate::faults) const FAULTS: &[Fault] = &[
-    oddity("oauth-calls-only", "only tools/call needs a token; elsewhere any or none will do", || {
-        admitting(|call| call.method() != "tools/call" && !is_signed(call))
+    oddity("oauth-calls-only", "only calls and their tasks need a token; elsewhere any or none will do", || {
+        admitting(|call| call.method() != "tools/call" && !call.method().starts_with("tasks/") && !is_signed(call))
     }),
     fault("any-token-accepted", "any bearer token is let in", || admitting(|call| token(call).is_some())),
     fault("any-token-reads", "resources/read takes any bearer token", || {
@@ -61,6 +62,18 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
     fault("audience-ignored", "aud is not checked", || ignoring("aud")),
     fault("issuer-ignored", "iss is not checked", || ignoring("iss")),
     fault("users-confused", "every user is taken for the first", || ignoring("sub")),
+    fault("no-token-error-200", "a read without a token gets a JSON-RPC error with status 200", || {
+        let is_anonymous_read = |call: &Call| call.method() == "resources/read" && token(call).is_none();
+        Layer::protected().instead(move |call| is_anonymous_read(call).then(|| call.error(200, -32600)))
+    }),
+    fault("own-resources-public", "what a resource holds depends on the user, and is marked public", || {
+        Layer::protected().message(|call, message| {
+            if let Some(mut claims) = claims(call).filter(|_| message["result"]["contents"][0]["text"].is_string()) {
+                set_at(message, "/result/contents/0/text", claims["sub"].take());
+                set_at(message, "/result/cacheScope", "public".into());
+            }
+        })
+    }),
     fault("under-scoped-401", "too little scope gets 401", || restatus(403, StatusCode::UNAUTHORIZED)),
     fault("insufficient-scope-unnamed", "a 403 names no scope", || {
         challenge(403, |bearer| set_param(bearer, "scope", ""))

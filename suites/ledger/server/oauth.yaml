@@ -246,6 +246,7 @@
   earlier:
     2025-11-25: basic/authorization#implementation-requirements
   text: The authorization server fetches the document behind a client id that is a URL, and caches it as its HTTP headers say.
+  unseen: It takes a client document of ours at a public HTTPS URL, and the harness listens on loopback only.
 
 - id: oauth.cimd-validated
   level: must
@@ -254,6 +255,7 @@
   earlier:
     2025-11-25: basic/authorization#implementation-requirements
   text: The authorization server refuses a client document that is not JSON, lacks a required member or has a client_id other than its URL.
+  unseen: It takes a client document of ours at a public HTTPS URL, and the harness listens on loopback only.
 
 - id: oauth.cimd-redirect
   level: must
@@ -262,6 +264,7 @@
   earlier:
     2025-11-25: basic/authorization#implementation-requirements
   text: The authorization server refuses a redirect URI that the client's document does not list.
+  unseen: It takes a client document of ours at a public HTTPS URL, and the harness listens on loopback only.
 
 - id: oauth.scope-consistent
   level: should
@@ -373,6 +376,7 @@
   revisions: 2025-03-26
   page: basic/authorization#security-considerations
   text: Tokens are rotated.
+  unseen: It says neither which tokens nor when, so no exchange could contradict it.
 
 - id: oauth.https-endpoints
   level: must
