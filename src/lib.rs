@@ -8,6 +8,7 @@ pub mod client;
 pub mod config;
 pub mod discover;
 pub mod faults;
+pub mod fixtures;
 pub mod fuzz;
 pub mod interrupt;
 pub mod limits;

@@ -6,6 +6,7 @@ mod capabilities;
 mod completion;
 mod context;
 mod era;
+mod fixtures;
 mod handshake;
 mod headers;
 mod http;
@@ -29,10 +30,12 @@ mod steps;
 mod subscriptions;
 mod talkers;
 mod tools;
+mod tasks;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
 pub use player::{Player, literal};
+pub use tasks::Journey;
 
 use crate::{catalogue::Check, verdict::Outcome};
 
@@ -42,6 +45,7 @@ pub type Case = for<'a> fn(&'a Context) -> BoxFuture<'a, Outcome>;
 macro_rules! cases {
     ($($id:literal => $case:expr),* $(,)?) => {
         pub(in crate::cases) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
+        pub(crate) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
     };
 }
 pub(crate) use cases;
@@ -51,6 +55,9 @@ const TOPICS: &[&[(&str, Case)]] = &[
     capabilities::CASES,
     era::CASES,
     handshake::CASES,
+    fixtures::CASES,
+    tasks::CASES,
+    tasks::legacy::CASES,
     headers::CASES,
     http::CASES,
     jsonrpc::CASES,

@@ -34,15 +34,20 @@ async fn new_id(context: &Context) -> Outcome<(Vec<u8>, Arc<Exchange>)> {
 
 async fn unguessable(context: &Context) -> Outcome {
     let ((first, _), (second, opening)) = (new_id(context).await?, new_id(context).await?);
+    guessable(&first, &second).map_or(Ok(()), |weakness| fail(&opening, format!("session ids {weakness}")))
+}
+
+/// What two ids in a row give away, if anything.
+pub(super) fn guessable(first: &[u8], second: &[u8]) -> Option<String> {
     let differences =
-        first.iter().zip(&second).filter(|(left, right)| left != right).count() + first.len().abs_diff(second.len());
+        first.iter().zip(second).filter(|(left, right)| left != right).count() + first.len().abs_diff(second.len());
     match () {
-        () if first == second => fail(&opening, "two sessions were given the same id"),
+        () if first == second => Some("repeat".into()),
         () if first.len().max(second.len()) < MIN_ID_LENGTH => {
-            fail(&opening, format!("session ids have fewer than {MIN_ID_LENGTH} characters"))
+            Some(format!("have fewer than {MIN_ID_LENGTH} characters"))
         }
-        () if differences < MIN_DIFFERENCES => fail(&opening, "one session id is nearly the same as the next"),
-        () => Ok(()),
+        () if differences < MIN_DIFFERENCES => Some("hardly differ from one to the next".into()),
+        () => None,
     }
 }
 

@@ -71,6 +71,8 @@ pub enum Need {
     Tasks,
     /// A tool that we may call. Without one the check is blocked, not skipped.
     CallableTool,
+    /// The official suite's test tools, allowed by `--fixtures`.
+    Fixtures,
     /// It gives out session ids.
     Sessions,
     ModernOnly,

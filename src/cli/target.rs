@@ -13,6 +13,7 @@ use url::Url;
 use super::access::AccessArgs;
 use crate::{
     config::Config,
+    fixtures,
     mcp_json::{self, Endpoint, ServerEntry},
     probe::Timeouts,
     process::Program,
@@ -51,6 +52,9 @@ pub struct TargetArgs {
     /// Also call the tools that match, though they are not marked read-only
     #[arg(long, value_name = "GLOB")]
     pub allow_tool: Vec<Glob>,
+    /// Also call the official conformance suite's test tools, and run the checks that they make possible
+    #[arg(long)]
+    pub fixtures: bool,
     /// How long one answer may take [default: 10]. A start may take twice that, and at least 10
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
@@ -122,7 +126,8 @@ impl TargetArgs {
     }
 
     pub fn allowed_tools(&self, config: &Config) -> anyhow::Result<GlobSet> {
-        Ok(GlobSet::new(self.allow_tool.iter().chain(&config.allow_tools))?)
+        let fixtures = fixtures::globs().filter(|_| self.fixtures || self.reference.is_some());
+        Ok(GlobSet::new(self.allow_tool.iter().chain(&config.allow_tools).cloned().chain(fixtures))?)
     }
 
     pub fn timeouts(&self) -> Timeouts {
@@ -145,6 +150,7 @@ impl TargetArgs {
             [("config", &self.config), ("ca-cert", ca_cert), ("client-cert", client_cert), ("client-key", client_key)];
         (self.header.iter().filter_map(header))
             .chain(self.allow_tool.iter().map(|glob| option("allow-tool", glob.glob())))
+            .chain(self.fixtures.then(|| "--fixtures".to_owned()))
             .chain(self.timeout.map(|timeout| option("timeout", &timeout.as_secs_f64().to_string())))
             .chain(files.into_iter().filter_map(|(name, path)| Some(option(name, &path.as_ref()?.to_string_lossy()))))
             .chain(self.access.repeated())

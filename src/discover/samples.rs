@@ -53,6 +53,8 @@ pub struct Samples {
     all: Vec<Sample>,
     /// For the summary: what was left out.
     pub notes: Vec<String>,
+    /// Tasks are slow to make and many cases need them, so the first of those cases leaves them here.
+    pub journeys: tokio::sync::OnceCell<Vec<crate::cases::Journey>>,
 }
 
 #[derive(Clone)]

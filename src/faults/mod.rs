@@ -28,6 +28,7 @@ mod stdio;
 mod streams;
 mod subscriptions;
 mod tools;
+mod tasks;
 
 pub use call::{Call, Reply};
 pub use layer::Layer;
@@ -77,6 +78,7 @@ const TOPICS: &[&[Fault]] = &[
     mrtr::FAULTS,
     progress::FAULTS,
     subscriptions::FAULTS,
+    tasks::FAULTS,
 ];
 
 /// Those for servers.

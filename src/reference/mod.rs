@@ -32,7 +32,8 @@ pub struct Served {
 /// How the reference is judged when nobody says otherwise.
 pub fn settings() -> Settings {
     let single_use = Vec::from_iter(Glob::new("request_roots").ok());
-    Settings { mrtr: Mrtr { single_use, ..Mrtr::default() }, ..Settings::default() }
+    let allowed_tools = globset::GlobSet::new(crate::fixtures::globs()).unwrap_or_default();
+    Settings { allowed_tools, mrtr: Mrtr { single_use, ..Mrtr::default() }, ..Settings::default() }
 }
 
 /// The demo gateway under the layers with these names.

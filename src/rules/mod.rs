@@ -31,6 +31,7 @@ mod stdio;
 mod streams;
 mod subscriptions;
 mod tools;
+mod tasks;
 
 pub use asks::{ELICITATION, ROOTS, SAMPLING, needed_capabilities};
 pub use cancellation::CANCELLED;
@@ -74,6 +75,7 @@ const TOPICS: &[&[(&str, Rule)]] = &[
     roots::RULES,
     sampling::RULES,
     subscriptions::RULES,
+    tasks::RULES,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {

@@ -7,6 +7,7 @@ use crate::{
     cases,
     catalogue::{Check, Need},
     discover::{List, callable_tools},
+    fixtures,
     results::Transport,
     verdict::{Outcome, blocked, skip},
 };
@@ -68,6 +69,11 @@ fn is_met(need: Need, lane: &Lane) -> Outcome {
         }
         Need::CallableTool if callable_tools(&lane.session(), offer).is_empty() => blocked(NO_CALLABLE_TOOL),
         Need::CallableTool => Ok(()),
+        Need::Fixtures if !fixtures::are_offered(offer) => {
+            skip("the server does not offer the official suite's fixtures")
+        }
+        Need::Fixtures if lane.session().probe().policy.allows(fixtures::TOOL_TRIGGER) => Ok(()),
+        Need::Fixtures => blocked("the server offers the official suite's fixtures; --fixtures lets them be called"),
         Need::Sessions => unless(offer.has_sessions, "the server gives out no session ids"),
         Need::ModernOnly => unless(!offer.serves_legacy(), "the server also serves the legacy era"),
         Need::DualEra => unless(offer.serves_legacy() && offer.serves_modern(), "the server serves one era only"),

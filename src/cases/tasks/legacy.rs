@@ -1,0 +1,187 @@
+//! What only the tasks of 2025-11-25 have.
+
+use mcpassay_protocol::{jsonrpc::code, meta};
+use serde_json::json;
+
+use super::{
+    another, ended,
+    journey::{about, asking, created, is_terminal, with_support},
+    journeys, unknown,
+};
+use crate::{
+    cases::{Context, cases},
+    catalogue::steps::{Answer, Base, Expect},
+    limits,
+    probe::NONEXISTENT,
+    transcript::brief,
+    verdict::{Outcome, OutcomeExt, blocked, combine, fail, skip},
+};
+
+const FOR_TOOLS: &str = "/tasks/requests/tools/call";
+/// A century, in milliseconds.
+const ENDLESS_TTL: u64 = 100 * 365 * 24 * 3_600_000;
+
+cases! {
+    "tasks/legacy-created" => is_created,
+    "tasks/legacy-result-waits" => result_waits,
+    "tasks/legacy-required" => required,
+    "tasks/legacy-forbidden" => forbidden,
+    "tasks/legacy-undeclared-ignored" => undeclared_ignored,
+    "tasks/legacy-unknown" => unknown_task,
+    "tasks/legacy-id-decides" => id_decides,
+    "tasks/legacy-cancel" => cancel,
+    "tasks/legacy-cancel-ended" => cancel_ended,
+    "tasks/legacy-list" => list,
+    "tasks/legacy-ttl-capped" => ttl_capped,
+}
+
+fn declared(context: &Context, pointer: &str) -> Outcome {
+    match context.offer.declares(pointer) {
+        true => Ok(()),
+        false => skip(format!("the server does not declare {}", pointer[1..].replace('/', "."))),
+    }
+}
+
+async fn is_created(context: &Context) -> Outcome {
+    declared(context, FOR_TOOLS)?;
+    let Some((sample, _)) = with_support(context).into_iter().find(|(_, support)| support != "forbidden") else {
+        return blocked("no callable tool supports tasks; --allow-tool GLOB lets more be called");
+    };
+    let creation = context.send(asking(context, &sample.params)).await?;
+    if let Some(id) = created(&creation) {
+        return context.send(about(context, "tasks/cancel", id)).await.map(drop);
+    }
+    match creation.success() {
+        Some(_) => fail(
+            &creation,
+            format!(
+                "{} supports tasks, and answered a task request with its result",
+                brief(&sample.name.as_str().into())
+            ),
+        ),
+        None => blocked(format!("the task request got {}", creation.outcome())),
+    }
+}
+
+async fn result_waits(context: &Context) -> Outcome {
+    combine(journeys(context).await?.iter().filter_map(|journey| {
+        let (retrieval, after) = journey.retrieval.as_ref().filter(|(retrieval, _)| retrieval.response().is_some())?;
+        Some(match is_terminal(after.result()?) {
+            true => Ok(()),
+            false => fail(
+                retrieval,
+                format!(
+                    "tasks/result got {} while the task was still {}",
+                    retrieval.outcome(),
+                    brief(&after.result()?["status"])
+                ),
+            ),
+        })
+    }))
+}
+
+/// The page names -32601 in one place and -32600 in another.
+async fn required(context: &Context) -> Outcome {
+    declared(context, FOR_TOOLS)?;
+    let plain_calls = with_support(context).into_iter().filter(|(_, support)| support == "required");
+    let refused = Expect::errors([code::METHOD_NOT_FOUND, code::INVALID_REQUEST]);
+    combine(
+        plain_calls.map(|(sample, _)| {
+            sample.exchange.expect(refused.clone()).about(|| "for a tool that requires a task".into())
+        }),
+    )
+}
+
+async fn forbidden(context: &Context) -> Outcome {
+    declared(context, FOR_TOOLS)?;
+    let mut samples = with_support(context).into_iter();
+    let Some((sample, _)) = samples
+        .find(|(sample, support)| support == "forbidden" && sample.exchange.success().is_some() && sample.is_quick())
+    else {
+        return skip("no working tool is without task support");
+    };
+    let exchange = context.send(asking(context, &sample.params)).await?;
+    exchange.expect(Expect::error(code::METHOD_NOT_FOUND)).about(|| "as a task, for a tool without task support".into())
+}
+
+async fn undeclared_ignored(context: &Context) -> Outcome {
+    let bases = [Base::Prompt].into_iter().chain((!context.offer.declares(FOR_TOOLS)).then_some(Base::Tool));
+    let trials = bases.map(|base| async move {
+        let exchange = context.send(context.base(base)?.set("/params/task", json!({"ttl": 60_000}))).await?;
+        exchange.expect(Answer::Result).about(|| "with a `task` parameter, which the server does not declare".into())
+    });
+    context.all_of(trials).await
+}
+
+async fn unknown_task(context: &Context) -> Outcome {
+    let methods = ["tasks/get", "tasks/result", "tasks/cancel"];
+    unknown(context, &methods[..if context.offer.declares("/tasks/cancel") { 3 } else { 2 }]).await
+}
+
+async fn id_decides(context: &Context) -> Outcome {
+    let journey = &journeys(context).await?[0];
+    context.send(about(context, "tasks/get", &journey.id)).await?.expect(Answer::Result).setup()?;
+    let misleading = about(context, "tasks/get", &journey.id).meta(meta::RELATED_TASK, json!({"taskId": NONEXISTENT}));
+    let exchange = context.send(misleading).await?;
+    exchange.expect(Answer::Result).about(|| "with another task in related-task".into())
+}
+
+async fn cancel(context: &Context) -> Outcome {
+    declared(context, "/tasks/cancel")?;
+    let (id, _) = another(context).await?;
+    let cancellation = context.send(about(context, "tasks/cancel", &id)).await?;
+    let after = context.send(about(context, "tasks/get", &id)).await?;
+    // A task that has just ended cannot be cancelled, and a cancelled one may be deleted at once.
+    match (cancellation.result(), after.result()) {
+        (None, Some(task)) if !is_terminal(task) => cancellation.expect(Answer::Result),
+        (None, _) => skip("the task had ended before it could be cancelled"),
+        (Some(_), Some(_)) => [cancellation, after]
+            .iter()
+            .try_for_each(|exchange| exchange.expect(Expect::default().having("/result/status", "cancelled"))),
+        (Some(_), None) => Ok(()),
+    }
+}
+
+async fn cancel_ended(context: &Context) -> Outcome {
+    declared(context, "/tasks/cancel")?;
+    let exchange = context.send(about(context, "tasks/cancel", &ended(journeys(context).await?)?.id)).await?;
+    exchange.expect(Expect::error(code::INVALID_PARAMS)).about(|| "for a task that has ended".into())
+}
+
+async fn list(context: &Context) -> Outcome {
+    declared(context, "/tasks/list")?;
+    let junk = context.call("tasks/list", json!({"cursor": NONEXISTENT})).await?;
+    junk.expect(Expect::error(code::INVALID_PARAMS)).about(|| "with a made-up cursor".into())?;
+    let Ok([journey, ..]) = journeys(context).await else { return Ok(()) };
+    let mut params = json!({});
+    for _ in 0..limits::PAGES {
+        let page = context.call("tasks/list", params).await?;
+        let result = page.expect_result()?;
+        if result["tasks"].as_array().into_iter().flatten().any(|task| task["taskId"] == journey.id) {
+            return Ok(());
+        }
+        let Some(cursor) = result["nextCursor"].as_str() else {
+            let is_kept = context.send(about(context, "tasks/get", &journey.id)).await?.result().is_some();
+            return if is_kept {
+                fail(&page, "a task that tasks/get finds is on no page of tasks/list")
+            } else {
+                Ok(())
+            };
+        };
+        params = json!({"cursor": cursor});
+    }
+    blocked(format!("tasks/list has more than the limit of {} pages", limits::PAGES))
+}
+
+async fn ttl_capped(context: &Context) -> Outcome {
+    let params = &journeys(context).await?[0].params;
+    let creation = context.send(asking(context, params).set("/params/task/ttl", ENDLESS_TTL)).await?;
+    let Some((id, result)) = created(&creation).zip(creation.result()) else {
+        return creation.expect(Answer::Response);
+    };
+    context.send(about(context, "tasks/cancel", id)).await?;
+    match result["task"]["ttl"].as_f64().is_some_and(|ttl| ttl < ENDLESS_TTL as f64) {
+        true => Ok(()),
+        false => fail(&creation, "a task was granted a ttl of a century or more"),
+    }
+}
