@@ -29,8 +29,8 @@ mod stdio;
 mod steps;
 mod subscriptions;
 mod talkers;
-mod tools;
 mod tasks;
+mod tools;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
@@ -45,7 +45,6 @@ pub type Case = for<'a> fn(&'a Context) -> BoxFuture<'a, Outcome>;
 macro_rules! cases {
     ($($id:literal => $case:expr),* $(,)?) => {
         pub(in crate::cases) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
-        pub(crate) const CASES: &[(&str, $crate::cases::Case)] = &[$(($id, |context| Box::pin($case(context)))),*];
     };
 }
 pub(crate) use cases;

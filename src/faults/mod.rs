@@ -27,8 +27,8 @@ mod schema;
 mod stdio;
 mod streams;
 mod subscriptions;
-mod tools;
 mod tasks;
+mod tools;
 
 pub use call::{Call, Reply};
 pub use layer::Layer;

@@ -30,8 +30,8 @@ mod seen;
 mod stdio;
 mod streams;
 mod subscriptions;
-mod tools;
 mod tasks;
+mod tools;
 
 pub use asks::{ELICITATION, ROOTS, SAMPLING, needed_capabilities};
 pub use cancellation::CANCELLED;

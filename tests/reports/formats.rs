@@ -105,13 +105,11 @@ fn the_published_schema_describes_every_member() {
 }
 
 fn official_schema(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("MCPASSAY_TEST_DATA").expect("MCPASSAY_TEST_DATA is set"))
-        .join("report-schemas")
-        .join(name)
+    PathBuf::from(std::env::var_os("MCPASSAY_REPORT_SCHEMAS").expect("set it to what fetch-schemas prints")).join(name)
 }
 
 #[test]
-#[ignore = "reads the SARIF schema from MCPASSAY_TEST_DATA"]
+#[ignore = "reads the SARIF schema from MCPASSAY_REPORT_SCHEMAS"]
 fn sarif_is_valid() {
     let schema = serde_json::from_slice(&fs::read(official_schema("sarif-2.1.0.json")).unwrap()).unwrap();
     for report in varied_reports() {
@@ -123,7 +121,7 @@ fn sarif_is_valid() {
 }
 
 #[test]
-#[ignore = "reads the JUnit schema from MCPASSAY_TEST_DATA, with xmllint"]
+#[ignore = "reads the JUnit schema from MCPASSAY_REPORT_SCHEMAS, with xmllint"]
 fn junit_is_valid() {
     for report in varied_reports() {
         let folder = Folder::with(&report);
