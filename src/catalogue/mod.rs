@@ -3,6 +3,7 @@
 pub mod capture;
 pub mod coverage;
 pub mod ledger;
+pub mod manual;
 pub mod steps;
 pub mod suite_file;
 

@@ -25,6 +25,14 @@ enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+enum ListFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
 #[derive(Debug, clap::Args)]
 pub struct ListArgs {
     /// List the faults and legal oddities that `--fault` takes instead
@@ -34,7 +42,7 @@ pub struct ListArgs {
     #[arg(long)]
     side: Option<Side>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ListFormat,
     #[command(flatten)]
     selection: SelectionArgs,
 }
@@ -65,8 +73,10 @@ impl ListArgs {
                 && revisions.iter().any(|one| check.revisions.contains(*one))
         };
         let checks = self.selection.checks(catalogue::checks().iter().filter(is_wanted).collect())?;
-        if self.format == Format::Json {
-            return print(&format!("{:#}\n", json!(checks)));
+        match self.format {
+            ListFormat::Json => return print(&format!("{:#}\n", json!(checks))),
+            ListFormat::Markdown => return print(&catalogue::manual::page(&checks)),
+            ListFormat::Text => {}
         }
         let width = checks.iter().map(|check| check.id.len()).max().unwrap_or_default();
         let line = |check: &&Check| {
@@ -76,7 +86,7 @@ impl ListArgs {
     }
 
     fn fault_list(&self) -> String {
-        if self.format == Format::Json {
+        if self.format == ListFormat::Json {
             let all =
                 every_fault().map(|fault| json!({"name": fault.name, "legal": fault.is_legal, "about": fault.about}));
             return format!("{:#}\n", all.collect::<serde_json::Value>());

@@ -5,9 +5,10 @@ use std::{io::Write, path::PathBuf};
 use anyhow::Context;
 use mcpassay_protocol::{Revision, Revisions};
 use mcpassay_reference_server::{
-    Builder, Gateway, demo,
+    Builder, Gateway, Output, Tool, demo,
     oauth::demo::{ADMIN_SCOPE, ADMIN_TOOL, CLIENT_ID, CLIENT_SECRET, Protected, READ_SCOPE},
 };
+use serde_json::json;
 
 use super::Exit;
 use crate::{
@@ -36,6 +37,9 @@ pub struct Args {
     /// Answer every request with an event stream
     #[arg(long, conflicts_with = "stdio")]
     prefer_sse: bool,
+    /// List this many more tools, to try a client or the harness on a large catalog
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    extra_tools: u16,
     /// Require OAuth tokens, and serve an authorization server that approves everyone
     #[arg(long, conflicts_with = "stdio")]
     auth: bool,
@@ -91,8 +95,20 @@ impl Args {
             .revisions(Revision::ALL.into_iter().filter(is_served))
             .sessions(!self.no_sessions)
             .prefer_sse(self.prefer_sse);
+        let builder = (0..self.extra_tools).map(numbered_tool).fold(builder, Builder::tool);
         self.db.iter().fold(builder, Builder::database)
     }
+}
+
+fn numbered_tool(number: u16) -> Tool {
+    let properties = json!({
+        format!("query_{number}"): {"type": "string", "description": "What to look for", "maxLength": 200},
+        "limit": {"type": "integer", "minimum": 1, "maximum": 100, "default": 10},
+        "order": {"enum": ["newest", "oldest"]},
+    });
+    Tool::new(&format!("x_search_{number:05}"), "Searches nothing.", async |_| Ok(Output::text("Nothing found.")))
+        .input(json!({"type": "object", "properties": properties}))
+        .read_only()
 }
 
 fn how_to_log_in(origin: &str) -> String {
