@@ -18,6 +18,7 @@ use crate::{
 };
 
 cases! {
+    "limits/list-ends" => |context| on_each_list(context, ends_within_limits),
     "pagination/terminates" => |context| on_each_list(context, terminates),
     "pagination/cursor-stable" => |context| on_each_list(context, cursor_stable),
     "pagination/invalid-cursor" => |context| on_each_list(context, invalid_cursor),
@@ -50,6 +51,15 @@ async fn terminates(_: &Context, listing: &Listing) -> Outcome {
     match (&listing.cut, listing.pages.last()) {
         (Some(Cut::Loop), Some(page)) => fail(page, format!("the cursors of {method} lead back to an earlier page")),
         (Some(Cut::Limit(limit)), _) => blocked(format!("{method} had not ended at the limit of {limit}")),
+        _ => Ok(()),
+    }
+}
+
+async fn ends_within_limits(_: &Context, listing: &Listing) -> Outcome {
+    match (&listing.cut, listing.pages.last()) {
+        (Some(Cut::Limit(limit)), Some(page)) => {
+            fail(page, format!("{} had not ended at the limit of {limit}", listing.list.method()))
+        }
         _ => Ok(()),
     }
 }

@@ -24,6 +24,15 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("cursors-loop", "the last page leads back to the first", || {
         ending_with("again".into()).and(forgetting(|cursor| cursor == "again"))
     }),
+    fault("pages-without-end", "every page of prompts has a new cursor", || {
+        Layer::new().instead(|call| {
+            let page =
+                call.params()["cursor"].as_str().and_then(|cursor| cursor.parse::<u32>().ok()).unwrap_or_default();
+            let prompts = || (0..500).map(|number| json!({"name": format!("p{page}-{number}")})).collect::<Vec<_>>();
+            (call.method() == "prompts/list")
+                .then(|| call.result(json!({"prompts": prompts(), "nextCursor": (page + 1).to_string()})))
+        })
+    }),
     fault("pages-overlap", "one entry is on every page", || {
         let shared = json!({"name": "shared", "uri": "demo://shared", "inputSchema": {"type": "object"}});
         let lists = [List::Tools, List::Prompts, List::Resources].into_iter();

@@ -7,7 +7,7 @@ use crate::{
     discover::{Offer, Samples},
     probe::{Session, full_capabilities},
     results::Transport,
-    transcript::Exchange,
+    transcript::{End, Exchange},
     verdict::Outcome,
 };
 
@@ -40,7 +40,9 @@ impl Lane {
     /// Finds out whether the server is up, after something went wrong on the session `used`.
     pub async fn examine(&self, used: &Session) -> Health {
         let Err(unanswered) = used.check_pulse().await else { return Health::Up };
-        let is_connection_all = used.transport() == Transport::Stdio || used.revision().is_modern();
+        // Past a limit it was we who hung up, so a new connection is fair even where there are no sessions.
+        let is_past_limit = matches!(unanswered.end, End::Limit(_));
+        let is_connection_all = !is_past_limit && (used.transport() == Transport::Stdio || used.revision().is_modern());
         if !is_connection_all && self.renew(used).await.is_ok() && self.session().check_pulse().await.is_ok() {
             return Health::Renewed(unanswered);
         }

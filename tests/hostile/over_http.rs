@@ -133,7 +133,7 @@ fn endless_pages() {
         let result = || json!({"tools": (0..500).map(tool).collect::<Value>(), "nextCursor": (page + 1).to_string()});
         (call.method() == "tools/list").then(|| call.result(result()))
     }));
-    judge(&format!("{} --only pagination --fail-on advice --timeout 120 --revision 2025-11-25", server.url()))
+    judge(&format!("{} --only limits --fail-on advice --timeout 120 --revision 2025-11-25", server.url()))
         .ends(1, "25000 entries");
 }
 

@@ -44,7 +44,11 @@ fn declared(context: &Context, pointer: &str) -> Outcome {
 
 async fn is_created(context: &Context) -> Outcome {
     declared(context, FOR_TOOLS)?;
-    let Some((sample, _)) = with_support(context).into_iter().find(|(_, support)| support != "forbidden") else {
+    let Some((sample, _)) = with_support(context)
+        .into_iter()
+        .filter(|(_, support)| support != "forbidden")
+        .min_by_key(|(_, support)| support != "optional")
+    else {
         return blocked("no callable tool supports tasks; --allow-tool GLOB lets more be called");
     };
     let creation = context.send(asking(context, &sample.params)).await?;

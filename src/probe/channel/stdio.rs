@@ -67,7 +67,8 @@ async fn read_lines(mut stdout: impl AsyncRead + Unpin, switchboard: &Switchboar
         while let Some(line) = decoder.next_line().transpose() {
             let Ok(line) = line else { return Some(Allowance::too_long()) };
             if let Err(limit) = Allowance::default().charge(&line, 0) {
-                return Some(limit);
+                switchboard.cut_off(&limit);
+                continue;
             }
             let frame = Frame::parse(line);
             let salvaged = salvage.push(&frame);

@@ -77,13 +77,17 @@ impl Switchboard {
         }
     }
 
+    /// A message was past a limit, so there is no telling whose it was. Every open exchange ends, undecided.
+    pub fn cut_off(&self, limit: &End) {
+        for (_, line) in lock(&self.lines).waiting.drain() {
+            let _ = line.sender.send(Err(limit.clone()));
+        }
+    }
+
     /// The stream has ended, and with it every exchange, open or yet to come.
     pub fn hang_up(&self, end: End) {
-        let mut lines = lock(&self.lines);
-        for (_, line) in lines.waiting.drain() {
-            let _ = line.sender.send(Err(end.clone()));
-        }
-        lines.hung_up.get_or_insert(end);
+        lock(&self.lines).hung_up.get_or_insert(end.clone());
+        self.cut_off(&end);
     }
 }
 
