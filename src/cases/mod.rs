@@ -68,6 +68,7 @@ const TOPICS: &[&[(&str, Case)]] = &[
     oauth::isolation::CASES,
     oauth::metadata::CASES,
     oauth::minted::CASES,
+    oauth::tasks::CASES,
     oauth::tokens::CASES,
     origin::CASES,
     pagination::CASES,

@@ -565,3 +565,55 @@
   fix: Put the principal into the protected state, and compare it on each retry.
   faults: [users-confused]
   reference: [auth]
+
+- id: oauth/task-authenticated
+  title: Where making a task takes credentials, so does each request about it
+  level: must
+  revisions: modern
+  transports: [http]
+  needs: [tasks]
+  once: true
+  requirements: [tasks.access-checked]
+  why: Whoever learns the id could read the result, or answer and cancel the task.
+  fix: Authenticate and authorize tasks/get, tasks/update and tasks/cancel like any other request.
+  faults: [tasks-unguarded]
+  reference: [auth]
+
+- id: oauth/task-isolated
+  title: Another user cannot read a task
+  level: advice
+  revisions: modern
+  transports: [http]
+  needs: [tasks]
+  once: true
+  requirements: [tasks.access-checked]
+  why: The id may serve as the permission, but then any user who sees it in a log can read the result.
+  fix: Keep the user with the task, and treat it as unknown for anyone else.
+  faults: [users-confused]
+  reference: [auth]
+
+- id: oauth/legacy-task-isolated
+  title: Another user cannot read or cancel a task
+  level: must
+  revisions: 2025-11-25
+  transports: [http]
+  needs: [tasks]
+  once: true
+  requirements: [tasks.legacy-bound-to-caller]
+  why: Any user who learns the id could read the result or cancel the work.
+  fix: Keep the authorization context with the task, and treat it as unknown in any other.
+  faults: [users-confused]
+  reference: [auth]
+
+- id: oauth/legacy-task-list-isolated
+  title: tasks/list does not show another user's task
+  level: must
+  revisions: 2025-11-25
+  transports: [http]
+  needs: [tasks]
+  once: true
+  requirements: [tasks.legacy-list-own-only]
+  why: Every user would learn the ids of everyone's tasks.
+  fix: List only the tasks of the caller's authorization context.
+  faults: [users-confused]
+  reference: [auth]

@@ -32,19 +32,19 @@ cases! {
 }
 
 /// The second identity, on a connection of its own.
-struct Other {
+pub(super) struct Other {
     token: Secret,
     session: Session,
 }
 
 impl Other {
-    async fn send(&self, draft: Draft) -> Outcome<Arc<Exchange>> {
+    pub async fn send(&self, draft: Draft) -> Outcome<Arc<Exchange>> {
         self.session.send(draft.anonymous().header("authorization", format!("Bearer {}", self.token.expose()))).await
     }
 }
 
 /// Runs `trial` once the second identity is seen to be let in: otherwise its being refused would prove nothing.
-async fn as_other(context: &Context, trial: impl AsyncFnOnce(&Context, &Other) -> Outcome) -> Outcome {
+pub(super) async fn as_other(context: &Context, trial: impl AsyncFnOnce(&Context, &Other) -> Outcome) -> Outcome {
     let other = Other { token: other_token(context).await?, session: context.bare().await? };
     let opening = other.send(other.session.opening()).await?;
     if opening.result().is_none() {

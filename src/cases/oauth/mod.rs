@@ -7,6 +7,7 @@ mod guard;
 pub(super) mod isolation;
 pub(super) mod metadata;
 pub(super) mod minted;
+pub(super) mod tasks;
 pub(super) mod tokens;
 
 use std::sync::Arc;

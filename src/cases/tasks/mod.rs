@@ -1,6 +1,6 @@
 //! Tasks: the extension of the modern era, and what it shares with the tasks of 2025-11-25.
 
-mod journey;
+pub(super) mod journey;
 pub(super) mod legacy;
 
 use std::sync::Arc;

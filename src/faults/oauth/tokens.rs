@@ -53,6 +53,7 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
         })
     }),
     fault("prompts-unguarded", "prompts/get needs no token", || admitting(|call| call.method() == "prompts/get")),
+    fault("tasks-unguarded", "tasks/get needs no token", || admitting(|call| call.method() == "tasks/get")),
     fault("session-authenticates", "a session id stands in for a token", || {
         admitting(|call| call.header(SESSION_ID).is_some())
     }),
