@@ -27,3 +27,4 @@ pub mod tap;
 pub mod target;
 pub mod transcript;
 pub mod verdict;
+pub mod watch;

@@ -53,25 +53,27 @@ impl Program {
 
     /// Starts a child that we talk to over its stdin and stdout.
     pub fn spawn_piped(&self) -> io::Result<(Process, ChildStdin, ChildStdout)> {
-        let mut process = self.start()?;
-        let pipes = process.child.stdin().take().zip(process.child.stdout().take());
-        let (stdin, stdout) = pipes.ok_or_else(|| io::Error::other("the child has no pipes"))?;
-        Ok((process, stdin, stdout))
+        self.start(Stdio::piped)?.with_pipes()
+    }
+
+    /// Like [`Self::spawn_piped`], but the child writes to our stderr, and so has no log.
+    pub fn spawn_sharing_stderr(&self) -> io::Result<(Process, ChildStdin, ChildStdout)> {
+        self.start(Stdio::inherit)?.with_pipes()
     }
 
     /// Starts a child whose stdout is part of its log. Its stdin stays open and empty.
     pub fn spawn(&self) -> io::Result<Process> {
-        let mut process = self.start()?;
+        let mut process = self.start(Stdio::piped)?;
         let stdout = process.child.stdout().take();
         process.log_from(stdout);
         Ok(process)
     }
 
-    fn start(&self) -> io::Result<Process> {
+    fn start(&self, stderr: fn() -> Stdio) -> io::Result<Process> {
         let (name, arguments) = self.argv.split_first().ok_or_else(|| io::Error::other("the command is empty"))?;
         let mut command = CommandWrap::with_new(name, |command| {
             command.args(arguments).envs(self.env.iter().map(|(name, value)| (name, value)));
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr());
             if let Some(cwd) = &self.cwd {
                 command.current_dir(cwd);
             }
@@ -121,6 +123,12 @@ impl Process {
         // A cut can split a credential, which would then not be recognised: drop the first word.
         let text = if is_cut { text.split_once(char::is_whitespace).map_or("", |(_, rest)| rest) } else { &text };
         secrets::redact(text.trim()).into_owned()
+    }
+
+    fn with_pipes(mut self) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let pipes = self.child.stdin().take().zip(self.child.stdout().take());
+        let (stdin, stdout) = pipes.ok_or_else(|| io::Error::other("the child has no pipes"))?;
+        Ok((self, stdin, stdout))
     }
 
     fn log_from(&mut self, pipe: Option<impl AsyncRead + Send + Unpin + 'static>) {

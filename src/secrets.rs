@@ -4,10 +4,12 @@
 
 use std::{
     borrow::Cow,
-    sync::{LazyLock, RwLock},
+    collections::VecDeque,
+    sync::{LazyLock, Mutex, RwLock},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use http::HeaderMap;
 use regex::Regex;
 use url::Url;
 
@@ -16,14 +18,22 @@ pub const REDACTED: &str = "[redacted]";
 const MIN_LENGTH: usize = 4;
 /// A value this long is taken for a credential whatever it is called.
 const OPAQUE_LENGTH: usize = 16;
+/// How many credentials of passing traffic are remembered.
+const PASSING: usize = 256;
 
 /// Longest first, so that no secret is left in pieces by a shorter one.
 static SECRETS: RwLock<Vec<String>> = RwLock::new(Vec::new());
 
 /// Remembers a credential, also as JSON and URLs would escape it.
 pub fn add(secret: &str) {
+    remember(secret);
+}
+
+/// Gives the forms that were not known before.
+fn remember(secret: &str) -> Vec<String> {
+    let mut added = Vec::new();
     if secret.len() < MIN_LENGTH {
-        return;
+        return added;
     }
     let json = serde_json::Value::from(secret).to_string();
     let in_json = &json[1..json.len() - 1];
@@ -32,16 +42,21 @@ pub fn add(secret: &str) {
     for form in [secret, in_json, &in_json.replace('/', "\\/"), &in_url] {
         if !secrets.iter().any(|known| known == form) {
             secrets.push(form.to_owned());
+            added.push(form.to_owned());
         }
     }
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    added
 }
 
 /// Remembers the value of a header, variable or parameter, if its name or length suggests a credential.
 pub fn add_named(name: &str, value: &str) {
-    if !is_sensitive_name(name) && value.len() < OPAQUE_LENGTH {
-        return;
+    if is_sensitive_name(name) || value.len() >= OPAQUE_LENGTH {
+        each_credential(name, value, add);
     }
+}
+
+fn each_credential(name: &str, value: &str, mut add: impl FnMut(&str)) {
     match value.split_once(' ') {
         Some((scheme, credential)) if name.to_ascii_lowercase().ends_with("authorization") => {
             add(credential.trim());
@@ -54,6 +69,41 @@ pub fn add_named(name: &str, value: &str) {
     }
     if name.eq_ignore_ascii_case("cookie") {
         value.split(';').filter_map(|cookie| cookie.split_once('=')).for_each(|(_, value)| add(value));
+    }
+}
+
+/// The credentials in others' traffic. There is no end to those, so the one that was seen longest ago is forgotten.
+/// Evidence is redacted when it is taken, and stays so.
+#[derive(Default)]
+pub struct Passing(Mutex<VecDeque<(String, Vec<String>)>>);
+
+impl Passing {
+    pub fn see_headers(&self, headers: &HeaderMap) {
+        for (name, value) in headers.iter().filter(|(name, _)| *name == "dpop" || is_sensitive_name(name.as_str())) {
+            let value = String::from_utf8_lossy(value.as_bytes());
+            match name.as_str() {
+                "set-cookie" => self.see("cookie", value.split(';').next().unwrap_or_default()),
+                name => self.see(name, &value),
+            }
+        }
+    }
+
+    pub fn see_query(&self, query: &str) {
+        let pairs = url::form_urlencoded::parse(query.as_bytes());
+        pairs.filter(|(name, _)| is_sensitive_name(name)).for_each(|(name, value)| self.see(&name, &value));
+    }
+
+    fn see(&self, name: &str, value: &str) {
+        let mut recent = self.0.lock().expect("no holder of the secrets panics");
+        each_credential(name, value, |secret| {
+            let known = recent.iter().position(|(known, _)| known == secret).and_then(|index| recent.remove(index));
+            recent.push_front(known.unwrap_or_else(|| (secret.to_owned(), remember(secret))));
+            if recent.len() > PASSING
+                && let Some((_, forms)) = recent.pop_back()
+            {
+                SECRETS.write().expect("no holder of the secrets panics").retain(|form| !forms.contains(form));
+            }
+        });
     }
 }
 
@@ -109,6 +159,20 @@ mod tests {
     fn a_token_is_removed_however_it_is_escaped() {
         add_named("Authorization", "Bearer t/k+n-one");
         assert_eq!(redact(r#"t/k+n-one "t\/k+n-one" t%2Fk%2Bn-one"#), r#"[redacted] "[redacted]" [redacted]"#);
+    }
+
+    #[test]
+    fn passing_credentials_are_forgotten_unless_they_are_still_in_use() {
+        let passing = Passing::default();
+        add("given-for-good");
+        passing.see_query("token=given-for-good&token=used-once&page=ordinary-and-rather-long");
+        for number in 0..PASSING {
+            passing.see_query(&format!("token=used-always&sig=proof-{number}"));
+        }
+        assert_eq!(
+            redact("given-for-good used-always used-once ordinary-and-rather-long"),
+            "[redacted] [redacted] used-once ordinary-and-rather-long"
+        );
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod selection;
 mod server;
 mod snapshot;
 mod target;
+mod watch;
 
 use std::{io::Write, process::ExitCode};
 
@@ -41,6 +42,8 @@ enum Command {
     /// The stdio server that `client --stdio` hands to a client
     #[command(hide = true)]
     Relay(client::RelayArgs),
+    /// Judge real traffic between a host and a server as it passes through
+    Watch(Box<watch::WatchArgs>),
     /// Run a saved finding, or any suite file, against a server
     Replay(Box<server::ReplayArgs>),
     /// Run the reference gateway or the reference client
@@ -83,6 +86,7 @@ impl Command {
             Self::Server(args) => args.run().await,
             Self::Client(args) => args.run().await,
             Self::Relay(args) => args.run().await,
+            Self::Watch(args) => args.run().await,
             Self::Replay(args) => args.run().await,
             Self::List(args) => args.run(),
             Self::Explain(args) => args.run(),

@@ -58,6 +58,7 @@ pub struct OutputArgs {
 pub struct Output {
     args: OutputArgs,
     baseline: Option<(PathBuf, Baseline)>,
+    is_on_stderr: bool,
 }
 
 impl OutputArgs {
@@ -72,7 +73,7 @@ impl OutputArgs {
             "name the baseline to change with --baseline FILE"
         );
         let baseline = self.baseline.clone().map(|path| self.open_baseline(&path).map(|baseline| (path, baseline)));
-        Ok(Output { args: self.clone(), baseline: baseline.transpose()? })
+        Ok(Output { args: self.clone(), baseline: baseline.transpose()?, is_on_stderr: false })
     }
 
     fn changes_baseline(&self) -> bool {
@@ -92,14 +93,24 @@ impl OutputArgs {
 }
 
 impl Output {
+    /// Prints on standard error, for a command whose standard output is taken.
+    pub fn on_stderr(self) -> Self {
+        Self { is_on_stderr: true, ..self }
+    }
+
+    /// Writes the files for a run that is still going on. The baseline is applied, but not changed.
+    pub fn write_interim(&self, mut report: Report) -> anyhow::Result<()> {
+        let Some(folder) = &self.args.out else { return Ok(()) };
+        self.complete(&mut report);
+        if let Some((_, baseline)) = &self.baseline {
+            baseline.apply(&mut report, &existing_checks());
+        }
+        write_files(&report, folder)
+    }
+
     /// Applies the baseline, writes the files, prints the report, and decides the exit code.
     pub fn finish(mut self, mut report: Report) -> anyhow::Result<Exit> {
-        report.redact();
-        report.sort();
-        report.fail_on = self.args.fail_on.unwrap_or(report.fail_on);
-        if report.coverage.is_empty() {
-            report.coverage = coverage::by_revision(&report);
-        }
+        self.complete(&mut report);
         // Each is tried even if another fails, so that a long run is not lost to a full disk or a closed pipe.
         let saved = self.apply_baseline(&mut report);
         let written = self.args.out.as_deref().map_or(Ok(()), |folder| write_files(&report, folder));
@@ -112,9 +123,18 @@ impl Output {
         })
     }
 
+    fn complete(&self, report: &mut Report) {
+        report.redact();
+        report.sort();
+        report.fail_on = self.args.fail_on.unwrap_or(report.fail_on);
+        if report.coverage.is_empty() {
+            report.coverage = coverage::by_revision(report);
+        }
+    }
+
     fn apply_baseline(&mut self, report: &mut Report) -> anyhow::Result<()> {
         let Some((path, baseline)) = &mut self.baseline else { return Ok(()) };
-        let existing: CheckIds = catalogue::checks().iter().map(|check| check.id.clone()).collect();
+        let existing = existing_checks();
         let changing = self.args.changes_baseline() && report.is_whole();
         if changing && self.args.prune_baseline {
             baseline.prune(report, &existing);
@@ -137,9 +157,18 @@ impl Output {
         }
         let detail = Detail { compare: self.args.compare, verbose: self.args.verbose };
         let text = self.args.format.unwrap_or_default().render(report, detail)?;
-        let mut stdout = anstream::AutoStream::auto(std::io::stdout().lock());
-        stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).context("cannot print the report")
+        let write = |stream: &mut dyn Write| stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+        let written = if self.is_on_stderr {
+            write(&mut anstream::stderr().lock())
+        } else {
+            write(&mut anstream::stdout().lock())
+        };
+        written.context("cannot print the report")
     }
+}
+
+fn existing_checks() -> CheckIds {
+    catalogue::checks().iter().map(|check| check.id.clone()).collect()
 }
 
 /// No file is replaced until all have been written, so the folder never mixes two runs.
@@ -150,6 +179,6 @@ fn write_files(report: &Report, folder: &Path) -> anyhow::Result<()> {
     staged.into_iter().try_for_each(Staged::commit)
 }
 
-fn remark(kind: &str, text: &str) {
+pub(super) fn remark(kind: &str, text: &str) {
     let _ = writeln!(std::io::stderr(), "{kind}: {}", plain(text));
 }

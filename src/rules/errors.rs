@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     results::Transport,
-    transcript::{brief, is_sound_call},
+    transcript::{End, brief, is_sound_call},
 };
 
 const JSON_RPC_RESERVED: RangeInclusive<i64> = -32768..=-32100;
@@ -130,7 +130,10 @@ fn malformed_answered(seen: &Seen) -> Ruling {
         Err(_) => true,
     };
     let is_answered = exchange.response().is_some() || exchange.status().is_some_and(|status| status >= 400);
-    require(is_answered, || "a message that is not valid got no error in reply".into()).filter(|_| is_owed_an_error)
+    // Someone else's client sends no later request to prove that no answer is to come.
+    let may_yet_come = !is_answered && exchange.end == End::Open && seen.conversation.history().is_some();
+    require(is_answered, || "a message that is not valid got no error in reply".into())
+        .filter(|_| is_owed_an_error && !may_yet_come)
 }
 
 /// Rules on the code of each error.

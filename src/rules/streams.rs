@@ -90,7 +90,8 @@ fn stays_open(seen: &Seen) -> Ruling {
 
 /// Event ids are optional, so only a stream that has some is expected to start with one.
 fn primed(seen: &Seen) -> Ruling {
-    let exchange = request_stream(seen).filter(|exchange| exchange.events.iter().any(|event| event.id.is_some()))?;
+    let exchange = request_stream(seen)
+        .filter(|exchange| !exchange.is_sequel && exchange.events.iter().any(|event| event.id.is_some()))?;
     let first = exchange.events.iter().find(|event| event.id.is_some() || event.data.is_some())?;
     require(first.id.is_some() && first.message_data().is_none(), || {
         format!("the stream of {} has event ids, but does not start with an id and empty data", exchange.subject())

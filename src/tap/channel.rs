@@ -32,6 +32,10 @@ struct Waiting {
     router: Router,
     /// Oldest first.
     open: VecDeque<(Ticket, Recording)>,
+    /// A request was given up on for want of room, so a message that fits none may still have been asked for.
+    is_overrun: bool,
+    /// Requests or answers go unseen, so none can be paired.
+    is_lost: bool,
 }
 
 impl Channel {
@@ -42,6 +46,9 @@ impl Channel {
     /// Gives the ticket of an exchange that stays open for an answer.
     pub fn client_sent(&self, exchange: Exchange) -> Option<Ticket> {
         let mut waiting = self.waiting();
+        if waiting.is_lost {
+            return None;
+        }
         let mut recording = self.tap.begin(exchange, &self.conversations);
         let sent = recording.exchange.sent.as_ref()?;
         let expects_answer = |message| matches!(jsonrpc::kind(message), Kind::Request | Kind::Other);
@@ -49,6 +56,7 @@ impl Channel {
             let ticket = waiting.router.open(sent);
             waiting.open.push_back((ticket, recording));
             if waiting.open.len() > OPEN_REQUESTS {
+                waiting.is_overrun = true;
                 waiting.abandon(0);
             }
             return Some(ticket);
@@ -78,8 +86,12 @@ impl Channel {
 
     pub fn server_sent(&self, mut frame: Frame) {
         let mut waiting = self.waiting();
+        if waiting.is_lost {
+            return;
+        }
         let (ticket, last) = match waiting.router.route(&mut frame) {
             Route::To { ticket, last } => (ticket, last),
+            Route::Unsolicited if waiting.is_overrun && frame.json.is_ok() => return,
             Route::Unsolicited => return self.unsolicited(frame),
             // It crossed a cancellation, but the client may still answer a request in it.
             Route::Late => {
@@ -102,9 +114,12 @@ impl Channel {
         }
     }
 
-    /// One side has passed a limit, and the rest of what it sends is not read.
+    /// One side has passed a limit, and nothing more is recorded. An empty exchange lets the observer see the gap.
     pub fn lose_track(&self) {
-        self.conversations.current().update_history(|history| history.has_gaps = true);
+        self.waiting().is_lost = true;
+        let conversation = self.conversations.current();
+        conversation.update_history(|history| history.has_gaps = true);
+        (self.tap.answered)(&Exchange::new(self.transport, None, None).into(), &conversation);
     }
 
     fn unsolicited(&self, frame: Frame) {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use http::Method;
+use http::{HeaderMap, Method, header::CONTENT_ENCODING};
 use mcpassay_protocol::{
     headers::SESSION_ID,
     http::{Body, Handler, Request, Response},
@@ -36,18 +36,24 @@ struct Reading {
     reader: BodyReader,
     /// What `Content-Length` still promises. A client need not wait for the end of a body that it has in full.
     bytes_due: Option<usize>,
+    /// An event had an id, so a legacy client can ask for the rest on another stream.
+    is_resumable: bool,
     /// The key in `channels`, if this is an HTTP+SSE stream.
     channel: Option<(String, Arc<Channel>)>,
 }
 
 impl Tap {
     /// `server` with the tap before it. Give it MCP traffic only: whatever passes is judged as such.
-    /// A body is read as it stands, so it must not be compressed.
+    /// A compressed answer is passed on unread.
     pub fn http(&self, server: Handler) -> Handler {
         let (conversations, channels) = Default::default();
         let endpoint = Arc::new(Endpoint { tap: self.clone(), server, conversations, channels });
         Handler::new(move |request| endpoint.clone().pass(request))
     }
+}
+
+pub fn is_compressed(headers: &HeaderMap) -> bool {
+    headers.get(CONTENT_ENCODING).is_some_and(|coding| !coding.as_bytes().eq_ignore_ascii_case(b"identity"))
 }
 
 impl Exchange {
@@ -77,8 +83,9 @@ impl Endpoint {
 
     async fn record(self: Arc<Self>, exchange: Exchange, request: Request) -> io::Result<Response> {
         let recording = Some(self.tap.begin(exchange, &self.conversations));
+        let (bytes_due, is_resumable, channel) = Default::default();
         let mut reading =
-            Reading { endpoint: self, recording, reader: BodyReader::events(), bytes_due: None, channel: None };
+            Reading { endpoint: self, recording, reader: BodyReader::events(), bytes_due, is_resumable, channel };
         let answer = reading.endpoint.server.call(request).await;
         let (head, body) = answer.inspect_err(|error| reading.end(End::Closed(error.to_string())))?.into_parts();
         reading.begin(ResponseHead { status: head.status, headers: head.headers.clone() });
@@ -113,6 +120,7 @@ impl Reading {
         if let Some(id) = head.headers.get(SESSION_ID).filter(|_| opens_session) {
             self.endpoint.conversations.name_session(id, conversation);
         }
+        let is_unreadable = is_compressed(&head.headers);
         exchange.response_head = Some(head);
         self.reader = BodyReader::new(exchange);
         self.bytes_due = exchange.response_header("content-length").and_then(|length| length.parse().ok());
@@ -122,16 +130,23 @@ impl Reading {
         if exchange.status() >= Some(300) {
             self.recording.iter().for_each(Recording::turned_away);
         }
+        if is_unreadable {
+            self.recording.iter().for_each(Recording::lose_track);
+            self.end(End::Open);
+        } else if self.bytes_due == Some(0) {
+            self.finish();
+        }
     }
 
     fn push(&mut self, chunk: &[u8]) {
         let Some(recording) = &mut self.recording else { return };
         let frames = recording.exchange.frames.len();
         if let Err(limit) = self.reader.push(chunk, &mut recording.exchange) {
-            recording.conversation.update_history(|history| history.has_gaps = true);
+            recording.lose_track();
             self.channel.iter().for_each(|(_, channel)| channel.lose_track());
             return self.end(limit);
         }
+        self.is_resumable |= recording.exchange.events.iter().any(|event| event.id.is_some());
         if let Some(target) = self.channel.is_none().then(|| endpoint_named_in(&recording.exchange)).flatten() {
             let channel = Arc::new(Channel::new(recording.tap.clone(), Transport::Sse));
             self.endpoint.channels().insert(target.clone(), channel.clone());
@@ -163,7 +178,12 @@ impl Reading {
     fn end(&mut self, end: End) {
         let Some(mut recording) = self.recording.take() else { return };
         let exchange = &mut recording.exchange;
-        exchange.end = if end == End::Open && exchange.response().is_some() { End::Complete } else { end };
+        let may_go_on = self.is_resumable && !recording.conversation.revision().is_modern();
+        exchange.end = match (end, exchange.response()) {
+            (End::Open, Some(_)) => End::Complete,
+            (End::Complete | End::MidEvent, None) if may_go_on => End::Open,
+            (end, _) => end,
+        };
         match exchange.request() {
             _ if exchange.response_head.is_none() => recording.turned_away(),
             // A legacy answer may still come on a resumed stream.

@@ -12,6 +12,7 @@ mod stdio;
 use std::sync::Arc;
 
 use self::conversations::Conversations;
+pub use self::http::is_compressed;
 use crate::{
     probe::Observer,
     transcript::{Conversation, Exchange, Frame},
@@ -45,6 +46,7 @@ impl Tap {
         let conversation = conversations.of(&exchange);
         (self.sent)(&Arc::new(exchange.clone()), &conversation);
         for message in exchange.sent.iter().flat_map(Frame::messages) {
+            conversation.anticipate(message);
             conversation.update_history(|history| history.client_said(message));
         }
         Recording { tap: self.clone(), exchange, conversation }
@@ -68,6 +70,14 @@ impl Recording {
         for message in self.exchange.sent.iter().flat_map(Frame::messages) {
             self.conversation.update_history(|history| history.turned_away(message));
         }
+    }
+
+    /// The answer cannot be read, so nothing may be concluded from not having seen it.
+    fn lose_track(&self) {
+        self.conversation.update_history(|history| {
+            history.has_gaps = true;
+            self.exchange.request().into_iter().for_each(|request| history.close(&request["id"]));
+        });
     }
 
     /// Whether what has come is due to be judged. A stream that only carries notifications may never end.

@@ -62,6 +62,11 @@ impl NetworkOptions {
         }))
     }
 
+    /// A bare client for the origin of `url`, for requests whose bodies are streams.
+    pub fn client(&self, url: &Url) -> anyhow::Result<reqwest::Client> {
+        Builders::read(self, url)?.builder().build().context("cannot set up TLS")
+    }
+
     /// The network for URLs on other origins that `target` supplies. It never leads further in than the target is,
     /// and presents no client certificate. Most runs never use it, so each client is set up when it is first needed.
     pub fn beyond(&self, target: &Url) -> Handler {

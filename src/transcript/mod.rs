@@ -42,6 +42,8 @@ pub struct Exchange {
     pub events: Vec<sse::Event>,
     /// If the server closed the stream before its response: how many events it had sent. Any more came by resuming.
     pub cut_after: Option<usize>,
+    /// Earlier segments of this stream were handed over on their own.
+    pub is_sequel: bool,
     pub end: End,
     /// The id of the case that sent it.
     pub case: Option<&'static str>,
@@ -115,8 +117,19 @@ pub fn is_sound_call(message: &Value) -> bool {
 
 impl Exchange {
     pub fn new(transport: Transport, request_head: Option<RequestHead>, sent: Option<Frame>) -> Self {
-        let (response_head, frames, events, cut_after, case) = Default::default();
-        Self { transport, request_head, sent, response_head, frames, events, cut_after, end: End::Open, case }
+        let (response_head, frames, events, cut_after, is_sequel, case) = Default::default();
+        Self {
+            transport,
+            request_head,
+            sent,
+            response_head,
+            frames,
+            events,
+            cut_after,
+            is_sequel,
+            end: End::Open,
+            case,
+        }
     }
 
     /// Something that the server wrote on a shared channel, and that belongs to no open request.
@@ -127,7 +140,8 @@ impl Exchange {
     /// Cuts off what has come so far, so that a long stream is judged in pieces and memory stays flat.
     pub fn take_segment(&mut self) -> Self {
         let (frames, events) = (std::mem::take(&mut self.frames), std::mem::take(&mut self.events));
-        Self { frames, events, ..self.clone() }
+        let is_sequel = std::mem::replace(&mut self.is_sequel, true);
+        Self { frames, events, is_sequel, ..self.clone() }
     }
 
     /// About how much memory the answer takes.
