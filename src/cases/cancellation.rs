@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::try_join_all;
 use mcpassay_protocol::meta;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{Context, cases, talkers::is_affordable};
 use crate::{
@@ -19,19 +20,25 @@ use crate::{
 
 /// A call that ends sooner is over before a cancellation can reach it.
 const CANCELLABLE: Duration = Duration::from_millis(40);
+/// How long the first progress of a call is waited for.
+const FIRST_PROGRESS: Duration = Duration::from_millis(250);
+/// An HTTP body is read from its connection only when asked for, which takes a moment.
+const HTTP_READ: Duration = Duration::from_millis(10);
 
 cases! {
     "cancellation/invalid-ignored" => invalid_ignored,
     "cancellation/race" => race,
     "cancellation/honored" => honored,
     "cancellation/any-id" => any_id,
+    "cancellation/progress-stops" => progress_stops,
 }
 
 /// What became of a cancelled call.
 enum Fate {
     /// It ended before the server was seen to have read the cancellation.
     TooLate,
-    Stopped,
+    /// It got no result. `late` counts its progress notifications that came once the server had read the cancellation.
+    Stopped { late: usize, exchange: Arc<Exchange> },
     /// It was still running once the server had read the cancellation, and got its result all the same.
     Ignored(Arc<Exchange>),
 }
@@ -40,11 +47,16 @@ fn reports_progress(sample: &Sample) -> bool {
     sample.exchange.calls(PROGRESS).next().is_some()
 }
 
-/// The call that leaves most time to cancel it, of those that `is_wanted`. One that reports progress is surely at work.
-fn lasting(context: &Context, is_wanted: impl Fn(&Sample) -> bool) -> Option<&Sample> {
+/// The call that leaves most time to cancel it. One that reports progress is surely at work, and it may be
+/// of any length if it `will_be_left`.
+fn lasting(context: &Context, will_be_left: bool) -> Option<&Sample> {
     let is_plain = |sample: &&Sample| sample.exchange.success().is_some() || sample.exchange.response().is_none();
-    let calls = context.samples.of(List::Tools).filter(is_plain).filter(|sample| is_wanted(sample));
-    calls.filter(|it| reports_progress(it) || it.took >= CANCELLABLE).max_by_key(|it| (reports_progress(it), it.took))
+    let is_suitable = |sample: &&Sample| match reports_progress(sample) {
+        true => will_be_left || is_affordable(context, sample),
+        false => sample.took >= CANCELLABLE && is_affordable(context, sample),
+    };
+    let calls = context.samples.of(List::Tools).filter(is_plain).filter(is_suitable);
+    calls.max_by_key(|sample| (reports_progress(sample), sample.took))
 }
 
 /// Modern HTTP has no notification for it: the client closes the stream.
@@ -70,14 +82,16 @@ async fn begin(session: &Session, sample: &Sample, id: Value) -> Outcome<Live> {
     let token = format!("progress-{}", session.next_id());
     let mut live = session.open(sample.again(session).set("/id", id).meta(meta::PROGRESS_TOKEN, token)).await?;
     if reports_progress(sample) {
-        live.next_within(if is_affordable(sample) { sample.took } else { CANCELLABLE }).await;
+        live.next_within(sample.took.min(FIRST_PROGRESS)).await;
     }
     Ok(live)
 }
 
 /// Takes in what has already come, and says whether the response is among it.
 pub(super) async fn catch_up(live: &mut Live) -> bool {
-    while live.next_within(Duration::ZERO).await.is_some() {}
+    let patience = if live.exchange().transport == Transport::Http { HTTP_READ } else { Duration::ZERO };
+    let deadline = Instant::now() + patience;
+    while live.next_within(deadline.saturating_duration_since(Instant::now())).await.is_some() {}
     live.exchange().response().is_some()
 }
 
@@ -91,17 +105,17 @@ async fn fates(session: &Session, sample: &Sample, ids: &[Value]) -> Outcome<Vec
     for _ in 0..2 {
         session.send(session.heartbeat()).await?.expect(Answer::Response).setup()?;
     }
-    let mut were_over = Vec::new();
+    let mut at_the_time = Vec::new();
     for call in &mut calls {
-        were_over.push(catch_up(call).await);
+        at_the_time.push((catch_up(call).await, call.exchange().calls(PROGRESS).count()));
     }
     session.send(sample.again(session)).await?.expect(Answer::Result).setup()?;
     let mut fates = Vec::new();
-    for (mut call, was_over) in calls.into_iter().zip(were_over) {
+    for (mut call, (was_over, reported)) in calls.into_iter().zip(at_the_time) {
         catch_up(&mut call).await;
         let exchange = call.close();
         fates.push(match exchange.result() {
-            None => Fate::Stopped,
+            None => Fate::Stopped { late: exchange.calls(PROGRESS).count() - reported, exchange },
             Some(_) if was_over => Fate::TooLate,
             Some(_) => Fate::Ignored(exchange),
         });
@@ -113,7 +127,7 @@ async fn fates_of_lasting<'a>(context: &'a Context, ids: &[Value]) -> Outcome<(&
     if cancels_by_leaving(context) {
         return skip("nothing can be seen of a request once its stream is closed");
     }
-    let Some(sample) = lasting(context, is_affordable) else {
+    let Some(sample) = lasting(context, false) else {
         return skip("no sampled tool runs long enough to cancel");
     };
     Ok((sample, fates(context, sample, ids).await?))
@@ -125,22 +139,44 @@ async fn honored(context: &Context) -> Outcome {
         [Fate::Ignored(exchange)] => {
             fail(exchange, format!("{} ran to its end after it was cancelled", brief(&sample.name.as_str().into())))
         }
-        [Fate::Stopped] => Ok(()),
+        [Fate::Stopped { .. }] => Ok(()),
         _ => skip("the call ended before the cancellation reached it"),
     }
 }
 
+/// One notification may already have been on its way.
+async fn progress_stops(context: &Context) -> Outcome {
+    let (sample, fates) = fates_of_lasting(context, &[context.next_id().into()]).await?;
+    match fates.as_slice() {
+        [Fate::Stopped { late: 2.., exchange }] => {
+            let name = brief(&sample.name.as_str().into());
+            fail(exchange, format!("{name} was cancelled and gets no result, but goes on reporting progress"))
+        }
+        [Fate::Stopped { .. }] if reports_progress(sample) => Ok(()),
+        _ => skip("no call that reports progress was seen to be stopped by a cancellation"),
+    }
+}
+
 /// A call that is stopped under one id can be cancelled, so the server has no leave to ignore that under another.
+/// Over Streamable HTTP it only gives the rules something to judge.
 async fn any_id(context: &Context) -> Outcome {
     let unusual = [("the id 0", json!(0)), ("a string id", json!(format!("cancel-{}", context.next_id())))];
     // The control goes last, so that it is no better placed than the others.
     let ids: Vec<_> = unusual.iter().map(|(_, id)| id.clone()).chain([context.next_id().into()]).collect();
     let (sample, first) = fates_of_lasting(context, &ids).await?;
-    let [.., Fate::Stopped] = first.as_slice() else { return skip("no call was seen to be stopped by a cancellation") };
-    let Some(index) = first.iter().position(|fate| matches!(fate, Fate::Ignored(_))) else { return Ok(()) };
+    if context.transport() == Transport::Http {
+        return skip("the order of messages on different connections proves nothing");
+    }
+    let [.., Fate::Stopped { .. }] = first.as_slice() else {
+        return skip("no call was seen to be stopped by a cancellation");
+    };
+    let Some(index) = first.iter().position(|fate| matches!(fate, Fate::Ignored(_))) else {
+        let was_late = first.iter().any(|fate| matches!(fate, Fate::TooLate));
+        return if was_late { skip("a call ended before its cancellation reached it") } else { Ok(()) };
+    };
     // What a race brought about does not come again with the order reversed.
     match fates(context, sample, &[context.next_id().into(), ids[index].clone()]).await?.as_slice() {
-        [Fate::Stopped, Fate::Ignored(exchange)] => {
+        [Fate::Stopped { .. }, Fate::Ignored(exchange)] => {
             let what = unusual[index].0;
             fail(exchange, format!("a cancelled call with {what} is answered, though with other ids it is not"))
         }
@@ -149,7 +185,7 @@ async fn any_id(context: &Context) -> Outcome {
 }
 
 async fn race(context: &Context) -> Outcome {
-    let live = match lasting(context, |sample| is_affordable(sample) || reports_progress(sample)) {
+    let live = match lasting(context, true) {
         Some(sample) => begin(context, sample, context.next_id().into()).await?,
         None => context.open(context.base(Base::Any)?).await?,
     };
@@ -166,7 +202,7 @@ async fn invalid_ignored(context: &Context) -> Outcome {
     let finished = context.base(Base::Any)?;
     let finished_id = finished.message["id"].clone();
     context.send(finished).await?.expect(Answer::Result).setup()?;
-    let bystander = match lasting(context, is_affordable) {
+    let bystander = match lasting(context, false) {
         Some(sample) => Some(begin(context, sample, context.next_id().into()).await?),
         None => None,
     };

@@ -63,7 +63,8 @@ fn rank(level: &Value) -> Option<usize> {
 async fn level_respected(context: &Context) -> Outcome {
     let is_modern = context.revision().is_modern();
     if !context.offer.declares("/logging") {
-        let tools = context.samples.working(List::Tools).into_iter().rev().filter(|it| is_modern && is_affordable(it));
+        let tools =
+            context.samples.working(List::Tools).into_iter().rev().filter(|it| is_modern && is_affordable(context, it));
         for sample in tools.take(MAX_HOPEFUL).collect::<Vec<_>>() {
             context.send(sample.again(context).meta(meta::LOG_LEVEL, "debug")).await?;
         }

@@ -7,13 +7,15 @@ use serde_json::Value;
 use super::Context;
 use crate::discover::{List, Sample};
 
-/// A sample that took longer is not repeated in full.
+/// A sample that took this much longer than is usual for the server is not repeated in full.
 const AFFORDABLE: Duration = Duration::from_secs(1);
 const MAX_SURE: usize = 4;
 const MAX_GUESSED: usize = 8;
 
-pub fn is_affordable(sample: &Sample) -> bool {
-    sample.took < AFFORDABLE && sample.exchange.response().is_some()
+pub fn is_affordable(context: &Context, sample: &Sample) -> bool {
+    let all = context.samples.all();
+    let much_quicker = all.iter().filter(|other| other.took + AFFORDABLE < sample.took).count();
+    sample.exchange.response().is_some() && much_quicker * 2 < all.len()
 }
 
 /// A few samples that sent a message which `is_wanted`. On a shared channel the sender may be unknown, and any
@@ -26,7 +28,7 @@ pub fn talkers(context: &Context, is_wanted: impl Fn(&Value) -> bool) -> Vec<&Sa
     let is_unsure = context.samples.all().iter().any(|sample| has(sample, true));
     let is_candidate = |sample: &&Sample| has(sample, false) || (is_unsure && sample.list == List::Tools);
     let mut samples: Vec<_> =
-        context.samples.all().iter().filter(is_candidate).filter(|it| is_affordable(it)).collect();
+        context.samples.all().iter().filter(is_candidate).filter(|it| is_affordable(context, it)).collect();
     samples.dedup_by_key(|sample| &sample.name);
     samples.sort_by_key(|sample| (!has(sample, false), !has(sample, true)));
     samples.truncate(if is_unsure { MAX_GUESSED } else { MAX_SURE });

@@ -1,11 +1,14 @@
 //! Faults in sending and in receiving cancellations.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use mcpassay_protocol::jsonrpc::{self, RpcError, code};
+use mcpassay_protocol::{
+    jsonrpc::{self, RpcError, code},
+    meta,
+};
 use serde_json::{Value, json};
 
-use super::{Call, Fault, Layer, Reply, fault, oddity};
+use super::{Call, Fault, Layer, Reply, fault, oddity, progress::progress};
 use crate::rules::{CANCELLED, ROOTS};
 
 pub(super) const FAULTS: &[Fault] = &[
@@ -34,6 +37,22 @@ pub(super) const FAULTS: &[Fault] = &[
             calls.extend((call.method() == "tools/call").then(|| call.id()));
             let id = calls.iter().find(|id| call.method() == CANCELLED && call.params()["requestId"] == **id)?;
             Some(Reply::Message(200, jsonrpc::error(id.clone(), &RpcError::new(-32800, "Request cancelled"))))
+        })
+    }),
+    fault("cancel-only-mutes", "a cancelled call goes on reporting progress, and only its result is dropped", || {
+        let cancelled = Arc::new(Mutex::new(Vec::new()));
+        let muted = cancelled.clone();
+        let noting = Layer::new().request(move |call| {
+            let id = (call.method() == CANCELLED).then(|| call.params()["requestId"].clone());
+            cancelled.lock().expect("no hook panics").extend(id);
+        });
+        noting.and(ignoring(|_| true)).messages(move |call, message| {
+            let is_muted =
+                message.get("result").is_some() && muted.lock().expect("no hook panics").contains(&call.id());
+            match meta::of_request(&call.message, meta::PROGRESS_TOKEN).filter(|_| is_muted) {
+                Some(token) => vec![progress(token); 2],
+                None => vec![message],
+            }
         })
     }),
     oddity("cancellation-ignored", "no request can be cancelled", || ignoring(|_| true)),

@@ -47,6 +47,6 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
 ];
 
-fn progress(token: &Value) -> Value {
+pub(super) fn progress(token: &Value) -> Value {
     jsonrpc::notification(PROGRESS, json!({"progressToken": token, "progress": 1000}))
 }

@@ -50,6 +50,17 @@
   fix: Drop the response of a request that was cancelled.
   faults: [cancel-answered]
 
+- id: cancellation/progress-stops
+  title: On stdio, a request that is stopped by a cancellation reports no more progress
+  level: must
+  revisions: modern
+  transports: [stdio]
+  disruptive: true
+  requirements: [cancellation.silent-after-cancel]
+  why: The client has forgotten the token, and the work still goes on.
+  fix: Stop the handler, or drop all that it sends after the cancellation.
+  faults: [cancel-only-mutes]
+
 - id: cancellation/invalid-ignored
   title: A cancellation of nothing is ignored
   level: should

@@ -381,7 +381,7 @@
 - id: jsonrpc/meta-object
   title: '`_meta` is an object, and its defined keys have their types'
   level: must
-  requirements: [jsonrpc.meta-open]
+  requirements: [jsonrpc.meta-open, progress.token-type]
   why: Clients validate it, and drop the whole message.
   fix: Leave `_meta` out where it would be null or empty.
   faults: [meta-not-object]

@@ -112,11 +112,11 @@
   faults: [answers-unchecked]
 
 - id: mrtr/malformed-responses
-  title: An inputResponses that is not an object is an error
+  title: An inputResponses that is not an object is refused
   level: should
   revisions: modern
   requirements: [mrtr.malformed-is-error]
-  why: A broken client that is only asked again never learns what is wrong.
+  why: A broken client would go on as if the user had answered.
   fix: Answer -32602.
   faults: [answers-unchecked]
 

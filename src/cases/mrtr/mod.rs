@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use self::chain::{Round, askers, asks_for_input, chain_length, is_completed, on_each, sampled};
 use super::{Context, cases};
 use crate::{
-    catalogue::steps::Answer,
+    catalogue::steps::{Answer, Expect},
     discover::Sample,
     probe::{full_capabilities, remove_at},
     rules::needed_capabilities,
@@ -155,11 +155,13 @@ async fn invalid_answer(context: &Context) -> Outcome {
     .await
 }
 
+/// Asking again is let through, as the text also has a server ignore what it does not recognize.
 async fn malformed_responses(context: &Context) -> Outcome {
     on_each(context, with_requests(context), |sample| async move {
         let round = Round::first(context, sample).await?;
         let exchange = context.send(round.retry_with(context, Value::from("text"))).await?;
-        exchange.expect(Answer::Error).about(|| "with a string as inputResponses".into())
+        let asking_again = Expect::default().having("/result/resultType", "input_required");
+        exchange.expect_one_of(&[Answer::Error.into(), asking_again]).about(|| "with a string as inputResponses".into())
     })
     .await
 }

@@ -52,12 +52,14 @@
   revisions: legacy
   page: basic/utilities/cancellation#behavior-requirements
   text: A response that arrives for a request which the server cancelled is ignored.
+  unseen: A client cannot make the server cancel a request, and what the server does with a response is internal.
 
 - id: cancellation.disconnect-cancels
   level: must
   revisions: modern
   page: basic/transports/streamable-http#cancellation
   text: Over HTTP, the closing of a request's response stream cancels that request, and nothing more is sent for it.
+  unseen: Once the stream is closed, nothing about the request reaches the client.
 
 - id: cancellation.silent-after-cancel
   level: must
@@ -104,6 +106,7 @@
   revisions: 2025-03-26..2025-11-25
   page: basic/lifecycle#timeouts
   text: A request that times out is cancelled with notifications/cancelled.
+  unseen: No duration is specified, so a client cannot tell that a request has timed out.
 
 - id: cancellation.timeout-maximum
   level: should
