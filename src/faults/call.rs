@@ -8,7 +8,7 @@ use mcpassay_protocol::{
     jsonrpc::{self, RpcError},
     meta,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::probe::{remove_at, set_at};
 
@@ -103,12 +103,20 @@ impl Call {
         remove_at(&mut self.message, pointer)
     }
 
-    /// A result for this request, complete if the request is modern.
-    pub fn result(&self, mut result: Value) -> Reply {
-        if self.is_modern() && result.get("resultType").is_none() {
-            set_at(&mut result, "/resultType", "complete".into());
+    pub fn result(&self, result: Value) -> Reply {
+        Reply::Message(200, self.response(result))
+    }
+
+    /// A response to this request. A modern one is complete and names a server, unless `result` says otherwise.
+    pub fn response(&self, mut result: Value) -> Value {
+        let server_info = format!("/_meta/{}", json::pointer_step(meta::SERVER_INFO));
+        let defaults = [("/resultType", "complete".into()), (&server_info, json!({"name": "layer", "version": "1"}))];
+        for (pointer, value) in defaults.into_iter().filter(|_| self.is_modern()) {
+            if result.pointer(pointer).is_none() {
+                set_at(&mut result, pointer, value);
+            }
         }
-        Reply::Message(200, jsonrpc::result(self.id(), result))
+        jsonrpc::result(self.id(), result)
     }
 
     pub fn error(&self, status: u16, code: i64) -> Reply {

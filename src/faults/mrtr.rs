@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use mcpassay_protocol::jsonrpc::{self, code};
+use mcpassay_protocol::jsonrpc::code;
 use mcpassay_reference_server::{Ask, Decision, Limits, Output, Round, Tool};
 use serde_json::{Value, json};
 
@@ -106,7 +106,7 @@ pub(super) const FAULTS: &[Fault] = &[
         Layer::new().gateway(|builder| builder.tool(confirming())).message(move |call, message| {
             let is_retry = state(call).is_some() && call.params()["inputResponses"].is_object();
             if is_retry && call.is_modern() && message["error"]["code"] == code::INVALID_PARAMS {
-                *message = jsonrpc::result(call.id(), again.clone());
+                *message = call.response(again.clone());
             }
         })
     }),

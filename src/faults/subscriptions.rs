@@ -60,9 +60,8 @@ pub(super) const FAULTS: &[Fault] = &[
     oddity("subscriptions-brief", "subscriptions are ended at once, and a legacy call announces a change", || {
         Layer::new()
             .instead(|call| {
-                let result = json!({"resultType": "complete", "_meta": {meta::SUBSCRIPTION_ID: call.id()}});
-                let end =
-                    if call.id().is_string() { cancellation(&call.id()) } else { jsonrpc::result(call.id(), result) };
+                let result = json!({"_meta": {meta::SUBSCRIPTION_ID: call.id()}});
+                let end = if call.id().is_string() { cancellation(&call.id()) } else { call.response(result) };
                 call.params()["notifications"].is_object().then(|| ending(call, vec![end]))?
             })
             .before_response(|call| {
