@@ -1,12 +1,13 @@
 //! Arguments for prompts and URIs for resource templates, which have names but no schemas.
 
 use iri_string::spec::UriSpec;
-use iri_string::template::UriTemplateStr;
+use iri_string::template::UriTemplateString;
 use iri_string::template::simple_context::SimpleContext;
 use serde_json::Value;
 
 use super::graph::elements;
 use super::role::Role;
+use crate::shape::format::{encode_literals, is_uri_template};
 
 /// A plausible string for each required argument of a prompt, as `prompts/list` defines it.
 pub fn prompt_arguments(prompt: &Value) -> Value {
@@ -23,7 +24,8 @@ pub fn prompt_arguments(prompt: &Value) -> Value {
 /// The variables of an RFC 6570 template, each once and in order. None if it is not a template.
 pub fn template_variables(template: &str) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
-    let variables = UriTemplateStr::new(template).into_iter().flat_map(UriTemplateStr::variables);
+    let pieces = pieces(template).unwrap_or_default();
+    let variables = pieces.iter().flat_map(|piece| piece.variables());
     variables.map(|name| name.as_str()).filter(|&name| seen.insert(name)).map(str::to_owned).collect()
 }
 
@@ -45,7 +47,14 @@ pub fn template_uri_with(template: &str, values: &[(&str, &str)]) -> Option<Stri
         let given = values.iter().find(|(variable, _)| *variable == name).map(|&(_, value)| value);
         context.insert(name, given.unwrap_or(role.stock()[0]));
     }
-    Some(UriTemplateStr::new(template).ok()?.expand::<UriSpec, _>(&context).ok()?.to_string())
+    let expand = |piece: &UriTemplateString| Some(piece.expand::<UriSpec, _>(&context).ok()?.to_string());
+    Some(pieces(template)?.iter().map(expand).collect::<Option<Vec<_>>>()?.join("'"))
+}
+
+/// What lies between the apostrophes of a template. The library takes neither those nor literals beyond ASCII.
+fn pieces(template: &str) -> Option<Vec<UriTemplateString>> {
+    let encoded = is_uri_template(template).then(|| encode_literals(template))?;
+    encoded.split('\'').map(|piece| piece.try_into().ok()).collect()
 }
 
 /// The variables that make up the host, in a scheme where that is a machine on a network.

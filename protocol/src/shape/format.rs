@@ -7,6 +7,7 @@ use base64::{
     engine::{GeneralPurpose, GeneralPurposeConfig},
 };
 use iri_string::{template::UriTemplateStr, types::UriStr};
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use regex::Regex;
 
 /// An RFC 3986 URI: it has a scheme, and may have a fragment.
@@ -18,7 +19,14 @@ pub fn is_uri(text: &str) -> bool {
 pub fn is_uri_template(text: &str) -> bool {
     // The library refuses literals beyond ASCII, which the RFC allows, as its errata do the apostrophe.
     // A tilde stands in for them: it too is legal as a literal and nowhere else.
-    UriTemplateStr::new(&text.replace(|c| c == '\'' || c >= '\u{a0}', "~")).is_ok()
+    let plain = text.replace(|c| c == '\'' || c >= '\u{a0}', "~");
+    // The library panics if a character beyond ASCII follows a percent sign.
+    plain.is_ascii() && UriTemplateStr::new(&plain).is_ok()
+}
+
+/// A URI template with its literals beyond ASCII percent-encoded, as they are in each of its expansions.
+pub fn encode_literals(template: &str) -> String {
+    utf8_percent_encode(template, CONTROLS).to_string()
 }
 
 /// RFC 4648 base64: the standard alphabet, padded, with no white space.

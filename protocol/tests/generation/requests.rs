@@ -16,6 +16,7 @@ fn templates_are_expanded() {
     assert_eq!(template_uri("db://{table}/{id}").as_deref(), Some("db://example/1"));
     assert_eq!(template_uri("https://{name}/{+path}").as_deref(), Some("https://example.invalid/example.txt"));
     assert_eq!(template_uri_with("db://{table}/{id}", &[("id", "a b")]).as_deref(), Some("db://example/a%20b"));
+    assert_eq!(template_uri("db://l'été/{id}").as_deref(), Some("db://l'%C3%A9t%C3%A9/1"));
     assert_eq!(template_uri("db://{unclosed"), None);
 }
 

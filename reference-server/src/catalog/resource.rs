@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use futures_util::future::BoxFuture;
+use mcpassay_protocol::shape::format::encode_literals;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -102,7 +103,8 @@ impl Behavior for TemplateBehavior {
     type Prepared = Pattern;
 
     fn prepare(template: &Template) -> Result<Pattern, String> {
-        let mut parts = template.key().split('{');
+        let encoded = encode_literals(template.key());
+        let mut parts = encoded.split('{');
         let prefix = parts.next().unwrap_or_default().to_owned();
         let (mut source, mut variables) = (format!("^{}", regex::escape(&prefix)), Vec::new());
         for (variable, literal) in parts.filter_map(|part| part.split_once('}')) {
