@@ -54,7 +54,7 @@ async fn server() -> (Serving, Arc<Mutex<Vec<Value>>>) {
 #[tokio::test]
 async fn a_failed_step_is_shown_safely_and_the_rest_still_run() {
     let (server, calls) = server().await;
-    let run = run(&[&server.origin(), "--header", "Authorization: Bearer very-secret-token"], &[]).await;
+    let run = run(&[&server.origin(), "--all-tools", "--header", "Authorization: Bearer very-secret-token"], &[]).await;
     assert_eq!(run.code, 1);
     assert_eq!(*calls.lock().unwrap(), [json!(["write", {"n": 7}]), json!(["read", {"n": 7}])]);
     assert!(run.stdout.contains("FAIL tools/call write: ") && run.stdout.contains("[redacted]"), "{}", run.stdout);
@@ -62,9 +62,9 @@ async fn a_failed_step_is_shown_safely_and_the_rest_still_run() {
 }
 
 #[tokio::test]
-async fn read_only_leaves_other_tools_alone() {
+async fn by_default_only_read_only_tools_are_called() {
     let (server, calls) = server().await;
-    let run = run(&[&server.origin(), "--read-only"], &[]).await;
+    let run = run(&[&server.origin()], &[]).await;
     assert_eq!((run.code, calls.lock().unwrap().len()), (0, 1));
     assert!(run.stdout.contains("skip tools/call write: it is not marked read-only\n"), "{}", run.stdout);
 }

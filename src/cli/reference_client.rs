@@ -42,9 +42,9 @@ pub struct Args {
     /// The command that starts a stdio server
     #[arg(last = true, group = "target", value_name = "CMD", conflicts_with = "login")]
     command: Vec<String>,
-    /// Call only the tools that are marked read-only. Without this, every tool is called
+    /// Also call the tools that are not marked read-only
     #[arg(long)]
-    read_only: bool,
+    all_tools: bool,
     /// Send this header with every HTTP request
     #[arg(long = "header", value_name = "NAME: VALUE", conflicts_with = "command")]
     headers: Vec<String>,
@@ -80,7 +80,8 @@ impl Args {
         if let Server::Http { handler, .. } = &mut server {
             *handler = layer.wrap_http(handler.clone());
         }
-        let driver = Driver { options, scenario, read_only: self.read_only };
+        // The official suite's mocks mark nothing, and expect their tools to be called.
+        let driver = Driver { read_only: !self.all_tools && scenario.is_none(), options, scenario };
         let ending = tokio::select! {
             () = interrupted() => Err("interrupted".to_owned()),
             failures = drive(driver, server, authorizer) => failures,
