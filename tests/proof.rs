@@ -103,7 +103,13 @@ async fn legal_oddities_fail_nothing() {
     let runs =
         oddities.flat_map(|oddity| [Transport::Http, Transport::Stdio].map(|transport| (oddity.name, transport)));
     assert_no_complaints(runs.map(|(name, transport)| async move {
-        let results = judge(&[name.to_owned()], transport, settings_for(reference::settings().checks)).await;
+        // One revision of each kind: with batches, the last with sessions, and the modern one.
+        let mut revisions = vec![Revision::V2025_03_26, Revision::LATEST_LEGACY, Revision::LATEST];
+        if transport == Transport::Stdio && name != "one-old-revision" {
+            revisions.remove(0);
+        }
+        let settings = Settings { revisions, ..settings_for(reference::settings().checks) };
+        let results = judge(&[name.to_owned()], transport, settings).await;
         let blamed = results.iter().filter(|result| result.status == Status::Fail && result.level != Level::Advice);
         let idle =
             (!results.iter().any(|result| result.status == Status::Pass)).then(|| "nothing was judged".to_owned());

@@ -50,7 +50,6 @@ enum Attempt<'a> {
 
 struct Suspect<'a> {
     job: Job<'a>,
-    /// The case's first exchange without an answer, or else its last.
     trigger: Arc<Exchange>,
     unanswered: Arc<Exchange>,
 }
@@ -122,20 +121,16 @@ impl<'a> Schedule<'a> {
             let context = Context::new(&check.id, &session, lane.offer.clone(), samples, self.run.settings.clone());
             let outcome = cases::run(check, &context).await;
             let (history, opened_sessions) = context.finish().await;
-            let troubled = history.iter().find(|exchange| exchange.is_troubled());
+            let is_troubled = history.iter().any(|exchange| exchange.is_troubled());
             let is_in_doubt = check.disruptive
-                || troubled.is_some()
+                || is_troubled
                 || matches!(outcome, Err(Stop::Fail(..)))
                 || (opened_sessions && session.transport() == Transport::Sse);
             let health = if is_in_doubt && !history.is_empty() { lane.examine(&session).await } else { Health::Up };
-            let suspect = |unanswered: Arc<Exchange>| {
-                let provoking =
-                    history.iter().rfind(|exchange| !matches!(exchange.method(), Some("ping" | "server/discover")));
-                Suspect {
-                    job,
-                    trigger: troubled.or(provoking).or(history.first()).unwrap_or(&unanswered).clone(),
-                    unanswered,
-                }
+            let suspect = |unanswered: Arc<Exchange>| Suspect {
+                job,
+                trigger: trigger_in(&history).unwrap_or(&unanswered).clone(),
+                unanswered,
             };
             match health {
                 Health::Down(unanswered) => {
@@ -202,6 +197,16 @@ impl<'a> Schedule<'a> {
         let (session, started) = (self.lanes[0].session(), Instant::now());
         session.check_pulse().await.is_ok() && started.elapsed() < NEARBY
     }
+}
+
+/// The last thing that a case sent before the server stopped answering, its heartbeats aside.
+fn trigger_in(history: &[Arc<Exchange>]) -> Option<&Arc<Exchange>> {
+    let answered = history.iter().take_while(|exchange| !exchange.is_troubled()).count();
+    let until_trouble = &history[..history.len().min(answered + 1)];
+    let is_heartbeat = |exchange: &Exchange| {
+        exchange.request().is_some() && matches!(exchange.method(), Some("ping" | "server/discover"))
+    };
+    until_trouble.iter().rfind(|exchange| !is_heartbeat(exchange)).or(until_trouble.last())
 }
 
 pub(super) fn stays_up() -> &'static Check {

@@ -105,7 +105,16 @@ impl Tally {
         message: String,
         trigger: &Exchange,
     ) {
+        let is_same_death = |entry: &Entry| {
+            entry.charged_as.is_some()
+                && entry.offence.as_ref().is_some_and(|offence| offence.subject == trigger.subject())
+        };
+        let first =
+            self.entries().iter().find(|(key, entry)| key.1 == revision && is_same_death(entry)).map(|(key, _)| key.0);
         self.update(killer, revision, |entry| {
+            if let Some(first) = first {
+                return entry.presume(&Err(Stop::Blocked(format!("the server went down again, as it did in {first}"))));
+            }
             entry.fail(message, 1, trigger, "");
             entry.charged_as = Some(stays_up);
         });

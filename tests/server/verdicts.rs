@@ -80,7 +80,7 @@ fn a_snapshot_notices_drift_and_nothing_else() {
     folder.run(run).ends(2, "--update-snapshot writes it");
     folder.run(&format!("{run} --update-snapshot")).ends(0, "");
     folder.run(&format!("{run} --only headers")).ends(0, "");
-    let drift = folder.run(&format!("{run} --only jsonrpc --fault unknown-method-wrong-code --format json")).failures();
+    let drift = folder.run(&format!("{run} --only headers --fault name-header-ignored --format json")).failures();
     let diff = drift.into_iter().find(|failure| failure.id == "snapshot/unchanged").unwrap().exchange.unwrap().response;
-    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("error -32602")), "{diff}");
+    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains("HTTP 200 with a result")), "{diff}");
 }
