@@ -104,6 +104,11 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[&format!(r"(?i-u:\b(?:can)?(?:{words}))")])
 });
 
+/// Without the numbers that change from one time to the next.
+fn letters(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphabetic).collect()
+}
+
 impl Exchange {
     pub fn symptom(&self, conversation: &Conversation) -> Option<Symptom> {
         let plain = |kind| Symptom { kind, signature: String::new(), detail: format!("got {}", self.outcome()) };
@@ -169,14 +174,13 @@ impl Exchange {
             return None;
         };
         let detail = format!("got structuredContent that breaks the outputSchema: {mismatch}");
-        Some(Symptom { kind: SymptomKind::BadOutput, signature: String::new(), detail })
+        Some(Symptom { kind: SymptomKind::BadOutput, signature: letters(&mismatch.pointer), detail })
     }
 
     fn symptom_saying(&self, kind: SymptomKind, signature: &str, remark: &str, text: &str) -> Option<Symptom> {
         let line = redact(text).split_whitespace().collect::<Vec<_>>().join(" ");
         let quoted = if line.is_empty() { line } else { format!(": {}", clip(&line, QUOTED_CHARS)) };
-        let signature = signature.chars().filter(char::is_ascii_alphabetic).collect();
-        Some(Symptom { kind, signature, detail: format!("got {}{remark}{quoted}", self.outcome()) })
+        Some(Symptom { kind, signature: letters(signature), detail: format!("got {}{remark}{quoted}", self.outcome()) })
     }
 }
 

@@ -137,8 +137,7 @@ impl<'a> Campaign<'a> {
         let next = retry.or_else(|| {
             let bounds = Bounds {
                 session: &rig.session(),
-                // With a count of cases, the inputs do not depend on the clock.
-                is_slow: &|operation| self.settings.cases.is_none() && rig.pace.is_slow(operation),
+                is_slow: &|operation| rig.pace.is_slow(operation),
                 is_barred: &|case| findings.bar(case),
             };
             self.planner.next(&bounds).map(|(ticket, case)| (ticket, Arc::new(case)))

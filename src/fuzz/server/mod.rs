@@ -122,7 +122,8 @@ async fn prepare<'a>(
     let mut rig =
         Rig::new(lanes, exclusive, watch.clone(), Pace::new(settings.timeouts.answer, operations.len()), settings.seed);
     rig.restart_cost = if rig.can_restart() { began.elapsed() } else { Duration::ZERO };
-    let mut triage = Triage::new(rig, Shelf::new(settings.folder.clone(), settings.checks.clone()));
+    let mut triage =
+        Triage::new(rig, Shelf::new(settings.folder.clone(), settings.checks.clone()), settings.cases.is_none());
     watch.take_unclaimed().into_iter().for_each(|breach| triage.note_without_case(breach));
     Ok(Campaign::new(settings, Planner::new(operations.into_iter().map(Arc::new).collect(), settings.seed), triage))
 }

@@ -23,6 +23,9 @@ const MAX_KINDS: usize = 64;
 /// A larger value is tried once, and not combined with others.
 const MAX_COMBINED_BYTES: usize = 12_000;
 
+/// How many calls in a row a tool without arguments gets, in its first turns.
+const RUNS: [u32; 3] = [1, 32, 128];
+
 pub struct Arguments {
     operation: Arc<Operation>,
     series: VecDeque<Sample>,
@@ -31,6 +34,7 @@ pub struct Arguments {
     kinds: HashSet<u64>,
     /// Valid arguments that each drew a new kind of answer.
     corpus: Vec<Value>,
+    runs: std::array::IntoIter<u32, 3>,
 }
 
 impl Arguments {
@@ -44,7 +48,7 @@ impl Arguments {
             series.extend([sample].into_iter().chain(invalid.by_ref().take(usize::from(number % 4 == 0))));
         }
         series.extend(invalid);
-        Self { operation, series, pools, kinds: HashSet::new(), corpus: Vec::new() }
+        Self { operation, series, pools, kinds: HashSet::new(), corpus: Vec::new(), runs: RUNS.into_iter() }
     }
 
     /// The next call, and the pointer of the argument that it is about, if it is about one.
@@ -65,6 +69,15 @@ impl Arguments {
             Some(_) => Claim::Invalid(pointer.clone()),
         };
         (Call { claim, ..Call::new(&self.operation, value) }, Some(pointer))
+    }
+
+    /// How often to repeat `call`. With no arguments to vary, a tool can only depend on how often it has been called,
+    /// and a long run is over before a restart resets the count.
+    pub fn repetitions(&mut self, call: &Call) -> u32 {
+        if !(self.pools.is_empty() && self.operation.is_tool() && call.claim == Claim::Valid) {
+            return 1;
+        }
+        self.runs.next().unwrap_or(1)
     }
 
     /// Takes in a call's answer, and says whether it is of a new kind.

@@ -188,7 +188,11 @@ impl Stream {
         match &mut self.source {
             Source::Operation(operation, _) if !is_offered(operation) => None,
             Source::Operation(operation, arguments) => {
-                let (call, about) = arguments.get_or_insert_with(|| Arguments::new(operation.clone()).into()).next(rng);
+                let arguments = arguments.get_or_insert_with(|| Arguments::new(operation.clone()).into());
+                let (mut call, about) = arguments.next(rng);
+                if knowledge.stands_alone(operation) && !(bounds.is_slow)(operation) {
+                    call.times = arguments.repetitions(&call);
+                }
                 let mut case = Case::default();
                 match about.is_none() && rng.random_ratio(1, 8) {
                     true => case.calls.push(call),

@@ -96,8 +96,7 @@ impl Finding {
 
     /// Whether the input tells this finding from others with its cause. If not, there is only one.
     fn is_told_by_input(&self) -> bool {
-        let Self { sighting, .. } = self;
-        !(sighting.is_of_rule() || sighting.is(Kind::RefusalCode) || sighting.is(Kind::InvalidAccepted))
+        [Kind::Crash, Kind::Hang, Kind::InternalError].into_iter().any(|kind| self.sighting.is(kind))
     }
 
     /// Whether `case` shows the same with the handles that this finding only hit on, and so will on any server.

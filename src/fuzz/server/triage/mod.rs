@@ -45,6 +45,8 @@ pub struct Triage {
     pub shelf: Shelf,
     /// The labels of operations that were too slow to be waited for.
     pub slow: Vec<String>,
+    /// What the time limits of cutting down are multiplied by.
+    leisure: u32,
     waits: JoinSet<hangs::Waited>,
 }
 
@@ -56,8 +58,10 @@ enum Server {
 }
 
 impl Triage {
-    pub fn new(rig: Rig, shelf: Shelf) -> Self {
-        Self { rig, findings: Findings::default(), shelf, slow: Vec::new(), waits: JoinSet::new() }
+    /// A run that is bounded by its cases rather than by the clock is not `in_a_hurry`.
+    pub fn new(rig: Rig, shelf: Shelf, in_a_hurry: bool) -> Self {
+        let leisure = if in_a_hurry { 1 } else { 10 };
+        Self { rig, findings: Findings::default(), shelf, slow: Vec::new(), leisure, waits: JoinSet::new() }
     }
 
     /// Takes in a broken rule for which no input is to blame.
@@ -76,8 +80,13 @@ impl Triage {
         if self.findings.absorb(Some(&case), &sighting) {
             return;
         }
-        let past = case.last().mutation.is_none().then(|| self.rig.past().clone());
-        let is_doubtful = sighting.is_costly() || sighting.is(Kind::Crash) || past.is_none();
+        // Damage to the envelope needs no state, unless it got through to a handler.
+        let past =
+            (case.last().mutation.is_none() || sighting.exchange.result().is_some()).then(|| self.rig.past().clone());
+        // An answer speaks for itself. Its absence, or what came unasked, may be the doing of the machine or of a restart.
+        let is_answer = sighting.exchange.sent.is_some()
+            && (sighting.exchange.response().is_some() || sighting.is(Kind::InternalError));
+        let is_doubtful = !is_answer || past.is_none();
         let index = self.findings.add(Some(case.clone()), sighting, past);
         if !self.reproduces(index, &case, Server::Running).await && is_doubtful {
             self.findings.all[index].proof = Proof::Withdrawn;
@@ -161,8 +170,8 @@ impl Triage {
         'smaller: while let Some(case) = self.findings.all[index].case.clone() {
             for candidate in simpler(&case) {
                 if tried.len() >= SHRINK_TRIALS
-                    || began.elapsed() > SHRINK_TIME
-                    || costly > COSTLY_TIME.max(self.rig.restart_cost * 2)
+                    || began.elapsed() > SHRINK_TIME * self.leisure
+                    || costly > COSTLY_TIME.max(self.rig.restart_cost * 2) * self.leisure
                 {
                     return;
                 }

@@ -84,7 +84,7 @@ fn arguments(call: &Call) -> impl Iterator<Item = Value> {
     reverted.chain(cut).filter(|arguments| *arguments != call.arguments)
 }
 
-/// The smallest values of the same kind. Halving gets there too, but each step may cost a restart.
+/// Short cuts to the smallest value of the same kind. The general cuts get there too, but in many more trials.
 fn leaps(value: &Value) -> Vec<Value> {
     match value {
         Value::Number(number) => {
@@ -94,10 +94,19 @@ fn leaps(value: &Value) -> Vec<Value> {
             smaller.map(Value::from).collect()
         }
         Value::String(text) if text.chars().count() > 1 && !text.contains(['.', '/']) => {
-            text.chars().filter(|c| !c.is_ascii_graphic()).take(2).map(|c| c.to_string().into()).collect()
+            let odd = text.chars().filter(|c| !c.is_ascii_graphic()).take(2).map(String::from);
+            let prefixes = lengths(text.chars().count()).map(|length| text.chars().take(length).collect());
+            odd.chain(prefixes).map(Value::String).collect()
         }
+        Value::Array(items) => lengths(items.len()).map(|length| items[..length].into()).collect(),
         _ => Vec::new(),
     }
+}
+
+/// One, and then ever closer to `length`, which finds a threshold by bisection.
+fn lengths(length: usize) -> impl Iterator<Item = usize> {
+    let gaps = successors(Some(length / 2), |gap| Some(gap / 2)).take_while(|gap| *gap > 0);
+    (length > 1).then_some(1).into_iter().chain(gaps.map(move |gap| length - gap))
 }
 
 /// Valid arguments stay valid, and invalid ones become valid or stay invalid in the same way.

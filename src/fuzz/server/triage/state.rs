@@ -103,8 +103,8 @@ impl Triage {
             self.adopt(index, &repeated(trigger, seen.position.1), seen);
             return true;
         }
-        let (began, mut sent) = (Instant::now(), Case::default());
-        for suspect in self.suspects(past).into_iter().take_while(|_| began.elapsed() < SEARCH_TIME) {
+        let (began, limit, mut sent) = (Instant::now(), SEARCH_TIME * self.leisure, Case::default());
+        for suspect in self.suspects(past).into_iter().take_while(|_| began.elapsed() < limit) {
             let pair = suspect.clone().then(trigger);
             if self.sight(index, &pair).await.is_none() {
                 sent = sent.then(&suspect);
@@ -132,9 +132,12 @@ impl Triage {
         };
         let sized =
             past.cases.iter().rev().map(AsRef::as_ref).filter(could_matter).enumerate().filter_map(|(age, case)| {
+                // Whether it is the number of calls that matters is tried once the culprit is known.
+                let mut case = case.clone();
+                case.calls.iter_mut().for_each(|call| call.times = call.times.min(2));
                 let text = case.text();
                 let order = (age >= RECENT, text.len());
-                seen.insert(text).then(|| (order, case.clone()))
+                seen.insert(text).then_some((order, case))
             });
         let mut sized: Vec<_> = sized.collect();
         sized.sort_by_key(|(order, _)| *order);

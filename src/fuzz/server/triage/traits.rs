@@ -71,10 +71,8 @@ impl Traits {
         let mut traits = Vec::new();
         for (index, call) in calls.iter().enumerate() {
             let manner = [
-                ("before", index + 1 < calls.len()),
-                ("together", call.together),
-                ("repeated", call.times > 1),
-                ("cancelled", call.cancel),
+                ("before", index + 1 < calls.len() || call.times > 1),
+                ("overlapping", call.together || call.cancel),
                 ("declined", call.input == Input::Decline),
                 (call.mutation.as_ref().map_or("", |mutation| &mutation.what), call.mutation.is_some()),
             ];

@@ -1,0 +1,151 @@
+//! Small servers, each with one bug or as its bug-free twin. Over stdio, each start is a fresh one.
+
+use std::{
+    collections::HashMap,
+    future::{pending, ready},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use mcpassay::faults::{Layer, Reply};
+use mcpassay_reference_server::{Builder, Call, Error, Gateway, Output, Prompt, Result, Template, Tool, content};
+use serde_json::{Value, json};
+
+/// A server with the bug if its argument is true.
+pub type Planted = fn(bool) -> Layer;
+
+fn serving(register: impl Fn(Builder) -> Builder + Send + Sync + 'static) -> Layer {
+    Layer::new().gateway(move |_| register(Gateway::builder("planted", "1")))
+}
+
+/// A read-only tool whose arguments are all required.
+fn tool(name: &str, properties: Value, handler: impl Fn(&Call) -> Result<Output> + Send + Sync + 'static) -> Tool {
+    Tool::new(name, "Lists all for everything.", move |call| ready(handler(&call)))
+        .read_only()
+        .input(object(properties))
+}
+
+fn object(properties: Value) -> Value {
+    let required: Vec<_> = properties.as_object().unwrap().keys().cloned().collect();
+    json!({"type": "object", "properties": properties, "required": required})
+}
+
+/// What the TypeScript SDK makes of a `TypeError`.
+fn throws_if(is_hit: bool) -> Result<Output> {
+    if is_hit {
+        Err(Error::failed("Cannot read properties of undefined (reading 'x')"))
+    } else {
+        Ok(Output::text("Done."))
+    }
+}
+
+pub fn arguments(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let text = json!({"type": "string"});
+        let parcel = json!({"zone": {"enum": ["home", "near", "far"]}, "kilos": {"type": "integer"}, "fragile": {"type": "boolean"}});
+        let is_odd = |text: &str| text.len() > 40 || text == "everything";
+        builder
+            .tool(tool("search", json!({"query": text}), move |call| throws_if(is_buggy && is_odd(call.text("query")))))
+            .tool(tool("ship", parcel, move |call| {
+                throws_if(is_buggy && call.arguments == json!({"zone": "far", "kilos": 0, "fragile": true}))
+            }))
+            .tool(tool("divide", json!({"by": {"type": "integer"}}), |_| Err(Error::failed("division by zero"))))
+    })
+}
+
+pub fn prompts_and_resources(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let crash_if = move |is_hit: bool| if is_buggy && is_hit { Err(Error::crashed("a bug")) } else { Ok(()) };
+        let said = || Output::messages([content::user(content::text("Hello."))]);
+        let prompt =
+            Prompt::new("poem", "", move |call| ready(crash_if(call.text("topic").contains('\n')).map(|()| said())));
+        let read = move |call: Call| {
+            ready(
+                crash_if(call.text("page") == "0")
+                    .map(|()| Output::contents([content::text_contents(&call.target, "text/plain", "")])),
+            )
+        };
+        builder.prompt(prompt.required("topic", "")).template(Template::new("book://pages/{page}", "page", read))
+    })
+}
+
+/// The handle is in a sentence, and no two servers give the same one.
+pub fn use_after_delete(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let notes = Arc::new(Mutex::new(HashMap::<String, bool>::new()));
+        let (creating, deleting, id) = (notes.clone(), notes.clone(), json!({"id": {"type": "string"}}));
+        let create = tool("create_note", json!({}), move |_| {
+            let id = format!("n{}", rand::random::<u64>());
+            creating.lock().unwrap().insert(id.clone(), true);
+            Ok(Output::text(format!("Saved as note {id}.")))
+        });
+        let delete = tool("delete_note", id.clone(), move |call| {
+            let was_there = deleting.lock().unwrap().get_mut(call.text("id")).map(std::mem::take);
+            if was_there == Some(true) { throws_if(false) } else { Err(Error::failed("No such note")) }
+        });
+        let read = tool("read_note", id, move |call| match notes.lock().unwrap().get(call.text("id")) {
+            Some(is_there) if *is_there || is_buggy => throws_if(!is_there),
+            _ => Err(Error::failed("No such note")),
+        });
+        builder.tool(create).tool(delete).tool(read)
+    })
+}
+
+pub fn fortieth_call(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let calls = Mutex::new(1..);
+        builder.tool(tool("tick", json!({}), move |_| throws_if(calls.lock().unwrap().next() == Some(40) && is_buggy)))
+    })
+}
+
+pub fn lingering_state(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let is_dark = Arc::new(Mutex::new(false));
+        let setting = is_dark.clone();
+        let set = tool("theme", json!({"theme": {"enum": ["light", "sepia", "dark"]}}), move |call| {
+            *setting.lock().unwrap() = call.text("theme") == "dark";
+            throws_if(false)
+        });
+        builder.tool(set).tool(tool("render", json!({}), move |_| throws_if(*is_dark.lock().unwrap() && is_buggy)))
+    })
+}
+
+pub fn exit(is_buggy: bool) -> Layer {
+    let is_fatal = move |factor: &Value| is_buggy && factor.as_i64().is_some_and(|factor| factor < 0);
+    serving(|builder| builder.tool(tool("scale", json!({"factor": {"type": "integer"}}), |_| throws_if(false))))
+        .instead(move |call| is_fatal(&call.params()["arguments"]["factor"]).then_some(Reply::Crash))
+}
+
+/// The twin is slow where the bug hangs.
+pub fn hang(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let split = move |call: Call| async move {
+            match call.arguments["parts"] == 0 {
+                true if is_buggy => pending().await,
+                true => tokio::time::sleep(Duration::from_millis(1200)).await,
+                false => {}
+            }
+            throws_if(false)
+        };
+        builder.tool(Tool::new("split", "", split).input(object(json!({"parts": {"enum": [2, 1, 0]}}))))
+    })
+}
+
+pub fn broken_schemas(is_buggy: bool) -> Layer {
+    let stars = json!({"stars": {"type": "integer", "minimum": 1, "maximum": 5}});
+    let rate = move || tool("rate", stars.clone(), |_| Ok(Output::structured(json!({"ok": true}))));
+    serving(move |builder| builder.tool(rate().output(object(json!({"ok": {"type": "boolean"}})))))
+        .request(move |call| {
+            if is_buggy && call.params()["arguments"]["stars"] == 6 {
+                call.set("/params/arguments/stars", 1);
+            }
+        })
+        .message(move |call, message| {
+            let is_hit = is_buggy && call.params()["arguments"]["stars"] == 5;
+            message
+                .pointer_mut("/result/structuredContent/ok")
+                .filter(|_| is_hit)
+                .into_iter()
+                .for_each(|ok| *ok = "yes".into());
+        })
+}
