@@ -103,7 +103,8 @@ fn every_fault() -> impl Iterator<Item = &'static faults::Fault> {
 
 impl ExplainArgs {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let checks = || catalogue::checks().iter().chain(crate::fuzz::server::checks());
+        let checks =
+            || catalogue::checks().iter().chain(crate::fuzz::server::checks()).chain(crate::fuzz::client::checks());
         let text = checks()
             .find(|check| check.id == self.id)
             .map(explain_check)

@@ -57,6 +57,17 @@ pub struct Launcher {
     rules: Observer,
 }
 
+impl Driver {
+    /// What reports call the client.
+    pub fn name(&self) -> String {
+        match &self.who {
+            Who::Program(program) => program.shown(),
+            Who::Reference(_) => "reference client".into(),
+            Who::Person(_) => "client".into(),
+        }
+    }
+}
+
 impl Launcher {
     /// At most `jobs` clients run at a time. `rules` sees each thing that they send.
     pub fn new(driver: Driver, timeouts: Timeouts, jobs: usize, rules: Observer) -> Self {

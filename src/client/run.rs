@@ -64,11 +64,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(driver: Driver, settings: Settings, progress: Progress) -> Self {
-        let name = match &driver.who {
-            Who::Program(program) => program.shown(),
-            Who::Reference(_) => "reference client".into(),
-            Who::Person(_) => "client".into(),
-        };
+        let name = driver.name();
         let summary =
             Mutex::new(results::Target { name, transport: Some(driver.transport), ..results::Target::default() });
         let tally = Arc::new(Tally::new(&settings.checks, false));
@@ -230,12 +226,12 @@ fn no_conversation(visit: &Visit) -> &'static str {
     }
 }
 
-fn explain(subject: &str, visit: &Visit) -> String {
+pub fn explain(subject: &str, visit: &Visit) -> String {
     let stderr = (!visit.stderr.is_empty()).then(|| format!("; its stderr ends with:\n{}", last_lines(&visit.stderr)));
     format!("{subject} {}{}", visit.ending, stderr.unwrap_or_default())
 }
 
-fn last_lines(text: &str) -> String {
+pub fn last_lines(text: &str) -> String {
     let lines: Vec<_> = text.lines().collect();
     lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
 }

@@ -1,4 +1,6 @@
 //! The fuzzers, one for each kind of target.
 
+pub mod client;
+mod damage;
 pub mod schema;
 pub mod server;

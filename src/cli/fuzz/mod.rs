@@ -1,16 +1,24 @@
 //! `mcpassay fuzz`: one module per kind of target.
 
+mod client;
 mod schema;
 mod server;
 
 use std::{io::Write, time::Duration};
 
-use super::Exit;
+use super::{Exit, output::OutputArgs, selection::SelectionArgs};
+use crate::{
+    catalogue::Check,
+    results::{Level, Shard},
+    rules,
+};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Fuzz a server: its tools, prompts and resources, sequences of them, and the protocol around them
     Server(Box<server::Args>),
+    /// Fuzz a client, with answers that are mutated or oddly framed
+    Client(Box<client::Args>),
     /// Fuzz a $ref resolver: ours, or any that speaks the form of `schema inline --lines`
     Schema(Box<schema::Args>),
 }
@@ -19,6 +27,7 @@ impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Server(args) => args.run().await,
+            Self::Client(args) => args.run().await,
             Self::Schema(args) => args.run().await,
         }
     }
@@ -45,6 +54,18 @@ impl CampaignArgs {
         let _ = writeln!(std::io::stderr(), "seed {seed}");
         seed
     }
+}
+
+/// Seeds that are chosen for the user have 32 bits, so no shard repeats another seed's inputs.
+fn seed_of_shard(seed: u64, shard: Option<Shard>) -> u64 {
+    seed ^ shard.map_or(0, |shard| u64::from(shard.index - 1) << 32)
+}
+
+/// Advice is left to the ordinary run, unless it is asked for.
+fn rules_among(mut checks: Vec<&'static Check>, selection: &SelectionArgs, output: &OutputArgs) -> Vec<&'static Check> {
+    let wants_advice = output.fail_on == Some(Level::Advice) || !selection.only.is_empty();
+    checks.retain(|check| rules::find(&check.id).is_some() && (check.level != Level::Advice || wants_advice));
+    checks
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

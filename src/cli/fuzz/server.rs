@@ -11,8 +11,8 @@ use crate::{
     fuzz::server::{Settings, checks, fuzz},
     interrupt::interrupted,
     report::progress::Progress,
-    results::{Command, Level, Report},
-    rules, run,
+    results::{Command, Report},
+    run,
 };
 
 #[derive(Debug, clap::Args)]
@@ -48,8 +48,7 @@ impl Args {
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
             timeouts: self.target.timeouts(),
             jobs: self.jobs.into(),
-            // Seeds that are chosen for the user have 32 bits, so no shard repeats another seed's inputs.
-            seed: seed ^ self.selection.shard.map_or(0, |shard| u64::from(shard.index - 1) << 32),
+            seed: super::seed_of_shard(seed, self.selection.shard),
             time: self.campaign.time,
             cases: self.campaign.cases,
             folder: self.folder(),
@@ -69,12 +68,11 @@ impl Args {
         output.finish(report)
     }
 
-    /// Advice is left to `server`, unless it is asked for.
     fn offered_checks(&self) -> Vec<&'static Check> {
-        let wants_advice = self.output.fail_on == Some(Level::Advice) || !self.selection.only.is_empty();
-        let is_rule =
-            |check: &&Check| rules::find(&check.id).is_some() && (check.level != Level::Advice || wants_advice);
-        checks().iter().chain(run::Settings::default().checks.into_iter().filter(is_rule)).collect()
+        checks()
+            .iter()
+            .chain(super::rules_among(run::Settings::default().checks, &self.selection, &self.output))
+            .collect()
     }
 
     fn folder(&self) -> PathBuf {

@@ -146,7 +146,7 @@ fn rare_event(event: &Event, number: usize) -> Vec<Bytes> {
 }
 
 /// Cuts inside a character if there is one of several bytes, and before the last byte.
-fn in_pieces(whole: Bytes) -> Vec<Bytes> {
+pub fn in_pieces(whole: Bytes) -> Vec<Bytes> {
     let last = whole.len().saturating_sub(1);
     let cut = whole.iter().position(|byte| !byte.is_ascii()).map_or(last / 2, |start| start + 1).min(last);
     vec![whole.slice(..cut), whole.slice(cut..last), whole.slice(last..)]

@@ -4,13 +4,17 @@
 //! still sees every one.
 
 use mcpassay_protocol::{headers, json::pointer_step};
-use rand::{Rng, RngExt, seq::IndexedRandom};
+use rand::{Rng, RngExt};
 use serde_json::{Value, json};
 
-use crate::{cases::literal, catalogue::steps::Step, probe::NONEXISTENT, transcript::brief};
+use crate::{
+    cases::literal,
+    catalogue::steps::Step,
+    fuzz::damage::{Garbled, junk, pick},
+    probe::NONEXISTENT,
+    transcript::brief,
+};
 
-/// Deeper than most parsers' stacks allow.
-const DEEP: usize = 5000;
 const LONG_HEADER: usize = 4000;
 
 pub struct Mutation {
@@ -33,10 +37,6 @@ impl Mutation {
     }
 }
 
-fn pick<T: Clone>(items: &[T], rng: &mut impl Rng) -> T {
-    items.choose(rng).expect("there is a choice").clone()
-}
-
 fn of_member(message: &Value, rng: &mut impl Rng) -> Mutation {
     let within = |pointer: &'static str| {
         let members = message.pointer(pointer).and_then(Value::as_object).into_iter().flatten();
@@ -53,7 +53,7 @@ fn of_member(message: &Value, rng: &mut impl Rng) -> Mutation {
     if message.pointer(&place).is_some() && rng.random_ratio(1, 5) {
         return Mutation { what: format!("without {place}"), step: Step { remove: vec![place], ..Step::default() } };
     }
-    let mut junk = vec![json!(null), json!(true), json!(1.5), json!([]), json!({}), json!([null]), json!({"": {}})];
+    let mut junk = junk().to_vec();
     // An id is never used twice.
     junk.extend(match place.as_str() {
         "/id" => vec![json!("😀 ${id}"), json!("${id}")],
@@ -91,33 +91,6 @@ fn of_bytes(message: &Value, rng: &mut impl Rng) -> Mutation {
     let mut template = literal(message);
     template["id"] = "${id}".into();
     let text = template.to_string().replacen("\"${id}\"", "${id}", 1);
-    let with_member = |member: &str| format!("{{{member},{}", &text[1..]);
-    let in_string = |insert: &str| match text.contains("\"example\"") {
-        true => text.replacen("\"example\"", &format!("\"example{insert}\""), 1),
-        false => with_member(&format!("\"x\":\"{insert}\"")),
-    };
-    let mut latin1 = false;
-    let (what, raw) = match rng.random_range(0..14) {
-        0 => ("cut short", text[..text.floor_char_boundary(rng.random_range(1..text.len()))].to_owned()),
-        1 => ("with text after it", format!("{text}}}")),
-        2 => ("after a byte order mark", format!("\u{feff}{text}")),
-        3 => ("in a batch", format!("[{text}]")),
-        4 => ("in a batch within a batch", format!("[[{text}],null]")),
-        5 => ("with a repeated key", with_member(pick(&["\"params\":null", "\"method\":0", "\"jsonrpc\":\"1\""], rng))),
-        6 => ("with deep nesting", with_member(&format!("\"x\":{}{}", "[".repeat(DEEP), "]".repeat(DEEP)))),
-        7 => (
-            "with a number out of range",
-            with_member(&format!("\"x\":{}", pick(&["1e999", "NaN", &"9".repeat(DEEP)], rng))),
-        ),
-        8 => ("with a lone surrogate", in_string("\\ud800")),
-        9 => ("with a raw NUL", in_string("\0")),
-        10 if text.is_ascii() => {
-            latin1 = true;
-            ("with a byte that is not UTF-8", in_string("\u{ff}"))
-        }
-        11 => ("with escaped keys", text.replacen("\"method\"", "\"\\u006dethod\"", 1)),
-        12 => ("between white space", format!(" \t{text} \r")),
-        _ => ("replaced by another JSON value", pick(&["null", "[]", "{}", "0", "\"\"", "[0]"], rng).to_owned()),
-    };
+    let Garbled { what, raw, latin1 } = Garbled::of(&text, rng);
     Mutation { what: what.to_owned(), step: Step { raw: Some(raw), latin1, ..Step::default() } }
 }
