@@ -195,11 +195,25 @@ impl Findings {
         known.traits.extend((!traits.is_empty()).then_some(traits));
     }
 
-    /// Whether a finding other than `except` already says that `case` fails in this way.
-    pub fn explain(&self, case: &Case, except: usize) -> bool {
-        let others = self.all.iter().enumerate().filter(|(index, other)| *index != except && other.is_open());
-        let mut alike = others.map(|(_, other)| other).filter(|other| other.cause == self.all[except].cause);
-        alike.any(|other| !other.is_bettered_by(case) && other.occurs_in(case, case.calls.len()))
+    /// Folds a finding into another that already says that its case fails, if there is one.
+    pub fn fold(&mut self, index: usize) -> bool {
+        let Some(other) = self.all[index].case.as_ref().and_then(|case| self.explaining(case, index)) else {
+            return false;
+        };
+        self.all[other].count += self.all[index].count;
+        self.all[index].proof = Proof::Withdrawn;
+        true
+    }
+
+    /// A finding other than `except` that already says that `case` fails in the same way.
+    pub fn explaining(&self, case: &Case, except: usize) -> Option<usize> {
+        let explains = |other: &Finding| {
+            other.is_open()
+                && other.cause == self.all[except].cause
+                && !other.is_bettered_by(case)
+                && other.occurs_in(case, case.calls.len())
+        };
+        (0..self.all.len()).find(|index| *index != except && explains(&self.all[*index]))
     }
 
     /// Whether `case` would most likely cost a restart or a timeout, and show nothing new.

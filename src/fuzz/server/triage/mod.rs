@@ -175,7 +175,7 @@ impl Triage {
                 {
                     return;
                 }
-                if !tried.insert(candidate.text()) || self.findings.explain(&candidate, index) {
+                if !tried.insert(candidate.text()) || self.findings.explaining(&candidate, index).is_some() {
                     continue;
                 }
                 let trial = Instant::now();

@@ -69,7 +69,9 @@ impl Triage {
         let finding = &mut self.findings.all[index];
         let (Some(past), Some(trigger)) = (finding.past.take(), finding.case.clone()) else { return };
         let is_found = self.rig.can_restart() && self.search(index, &trigger, &past).await;
-        if is_found {
+        if is_found && self.findings.fold(index) {
+            return self.save();
+        } else if is_found {
             self.shrink(index, Server::Fresh, [trigger.text()].into()).await;
         }
         let finding = &mut self.findings.all[index];
