@@ -42,6 +42,7 @@ impl Arguments {
         let generator = &operation.generator;
         let (boundaries, mut invalid, special) = (generator.boundaries(), generator.invalid(), generator.special());
         let pools = pools(&operation.full, boundaries.iter().chain(special.iter().take(boundaries.len() / 4)));
+        invalid.retain(|sample| sample.value.is_object());
         invalid.sort_by_key(|sample| sample.coercible);
         let (mut series, mut invalid) = (VecDeque::new(), invalid.into_iter());
         for (number, sample) in (1..).zip(boundaries.into_iter().chain(special)) {
@@ -56,7 +57,8 @@ impl Arguments {
         let generator = &self.operation.generator;
         let sample = match rng.random_range(0..16) {
             0..12 if !self.series.is_empty() => self.series.pop_front(),
-            15 => generator.almost_valid(rng),
+            // Arguments that are no object are the envelope's business, and left to the mutations.
+            15 => generator.almost_valid(rng).filter(|sample| sample.value.is_object()),
             _ => None,
         };
         let Some(Sample { value, pointer, broken, coercible, .. }) = sample else {
@@ -65,7 +67,7 @@ impl Arguments {
         // Only a tool publishes a schema that it can be held to.
         let claim = match broken {
             None => Claim::Valid,
-            Some(_) if coercible || !self.operation.is_tool() || !value.is_object() => Claim::Repairable,
+            Some(_) if coercible || !self.operation.is_tool() => Claim::Repairable,
             Some(_) => Claim::Invalid(pointer.clone()),
         };
         (Call { claim, ..Call::new(&self.operation, value) }, Some(pointer))

@@ -48,9 +48,11 @@ pub fn harvest(exchange: &Exchange) -> Vec<Handle> {
     let (Some(response), Some(request)) = (exchange.response(), exchange.request()) else { return Vec::new() };
     let (mut handles, sent) = (Vec::new(), request["params"]["arguments"].to_string());
     let mut add = |name: &str, value: &Value, capture| {
-        let (name, text) = (split_name(name), value.as_str().unwrap_or_default());
-        // A web address is left alone: the next tool might fetch it.
-        if !text.contains(char::is_whitespace) && text.len() <= MAX_HANDLE_BYTES && !text.starts_with("http") {
+        let text = value.as_str().unwrap_or_default();
+        // The next tool might fetch a web address, and a variable of the environment might be a secret.
+        let is_delicate = text.starts_with("http") || (name.len() > 4 && !name.contains(char::is_lowercase));
+        if !is_delicate && !text.contains(char::is_whitespace) && text.len() <= MAX_HANDLE_BYTES {
+            let name = split_name(name);
             let is_key = names_a_key(&name) || name == "result" || text.contains(|c: char| c.is_ascii_digit());
             handles.push(Handle { name, origin: Origin::Returned(capture), sample: value.clone(), is_key });
         }

@@ -19,6 +19,10 @@ use crate::{
 
 const CANDIDATES_PER_SLOT: usize = 4;
 const LINKS_PER_SLOT: usize = 2;
+/// How far below the best a second link's affinity may be.
+const RIVALRY: i32 = 4;
+/// The affinity of a handle that only looks like an identity.
+const KEY_AFFINITY: i32 = 2;
 /// How many producers may stand behind one another.
 const MAX_CHAIN: usize = 3;
 const CREATING_VERBS: [&str; 18] = [
@@ -84,7 +88,10 @@ impl Knowledge {
         let is_telling = facts.working.is_none() || links.iter().all(|link| link.is_likely());
         for link in links.iter().filter(|_| is_telling) {
             let known = || facts.links.iter().filter(|known| known.slot.pointer == link.slot.pointer);
-            if known().count() < LINKS_PER_SLOT && known().all(|known| known.producer.index != link.producer.index) {
+            // Any small number may happen to be an id, so a link that is far less likely than another is chance.
+            let is_rival =
+                |known: &Link| known.producer.index != link.producer.index && known.affinity <= link.affinity + RIVALRY;
+            if known().count() < LINKS_PER_SLOT && known().all(is_rival) {
                 facts.links.push(link.clone());
             }
         }
@@ -113,7 +120,8 @@ impl Knowledge {
                 let best = slots(&consumer)
                     .into_iter()
                     .filter_map(|slot| self.candidates(&consumer, &slot).into_iter().next());
-                self.facts[consumer.index].links = best.filter(Link::is_likely).collect();
+                self.facts[consumer.index].links =
+                    best.filter(|link| link.is_likely() && link.affinity > KEY_AFFINITY).collect();
             }
         }
     }
@@ -225,7 +233,7 @@ impl Link {
         let shared = |text: &str| i32::from(!nouns(&[text]).is_disjoint(&offered));
         let is_listed = matches!(&handle.origin, Origin::Returned(capture) if capture.json.as_ref().unwrap_or(&capture.at).contains("/0/"));
         let affinity = 3 * i32::from(slot.name == handle.name)
-            + 2 * i32::from(handle.is_key)
+            + KEY_AFFINITY * i32::from(handle.is_key)
             + 3 * shared(&slot.name)
             + 2 * shared(&consumer.name)
             + 3 * i32::from(creates(producer))

@@ -3,7 +3,12 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use super::traits::{Traits, guesses_handles};
-use crate::fuzz::server::{attempt::Sighting, case::Case, checks::Kind, rig::Past};
+use crate::fuzz::server::{
+    attempt::Sighting,
+    case::{Case, Claim},
+    checks::Kind,
+    rig::Past,
+};
 
 /// How many different inputs are reported for one check, operation and wording.
 const MAX_PER_CAUSE: usize = 4;
@@ -76,15 +81,16 @@ pub struct Findings {
 
 impl Cause {
     pub fn of(case: Option<&Case>, sighting: &Sighting) -> Self {
-        let subject = match case.map(Case::last) {
-            None => Subject::Envelope,
-            Some(_) if sighting.is_of_rule() => Subject::Envelope,
-            Some(call) if call.mutation.is_some() && sighting.exchange.result().is_none() => Subject::Envelope,
-            Some(call) if sighting.is(Kind::RefusalCode) && !call.operation.is_tool() => {
-                Subject::Method(call.operation.method)
-            }
-            Some(call) => Subject::Operation(call.operation.index),
-        };
+        let subject =
+            match case.map(Case::last) {
+                None => Subject::Envelope,
+                Some(_) if sighting.is_of_rule() => Subject::Envelope,
+                Some(call) if call.mutation.is_some() && sighting.exchange.result().is_none() => Subject::Envelope,
+                Some(call) if sighting.is(Kind::RefusalCode) && !call.operation.is_tool() => {
+                    if call.claim == Claim::Valid { Subject::Method(call.operation.method) } else { Subject::Envelope }
+                }
+                Some(call) => Subject::Operation(call.operation.index),
+            };
         Self { check: &sighting.check.id, subject, signature: sighting.signature.clone() }
     }
 }
