@@ -30,6 +30,7 @@ cases! {
     "era/discover-versions" => discover_versions,
     "era/discover-optional" => discover_optional,
     "era/unsupported-version" => unsupported_version,
+    "era/unsupported-version-first" => unsupported_version_first,
     "era/unsupported-version-data" => unsupported_version_data,
     "era/meta-required" => meta_required,
     "era/meta-optional" => meta_optional,
@@ -92,6 +93,18 @@ async fn unsupported_version(context: &Context) -> Outcome {
         .chain(known)
         .map(|version| async move { trial(context.base(Base::Any)?, version).await });
     context.all_of(trials).await
+}
+
+/// Some stdio servers look at the version of a process's first request only.
+async fn unsupported_version_first(context: &Context) -> Outcome {
+    context.offer.opening.expect(Answer::Result).setup()?;
+    let session = context.bare().await?;
+    let exchange = session.send(session.opening().meta(PROTOCOL_VERSION, FUTURE_VERSION)).await?;
+    if exchange.response().is_none() {
+        return blocked(format!("a second process gave {}", exchange.outcome()));
+    }
+    let refusal = Expect::error(code::UNSUPPORTED_VERSION).having("/error/data/requested", FUTURE_VERSION);
+    exchange.expect(refusal).about(|| format!("as the first request, with the version {FUTURE_VERSION}"))
 }
 
 async fn unsupported_version_data(context: &Context) -> Outcome {

@@ -7,7 +7,7 @@ use http::Method;
 use mcpassay_protocol::{
     headers::{LAST_EVENT_ID, SESSION_ID},
     http::EVENT_STREAM,
-    jsonrpc,
+    jsonrpc, meta,
 };
 use serde_json::json;
 
@@ -98,8 +98,13 @@ async fn legacy_headers_ignored(context: &Context) -> Outcome {
 
 async fn stream_ends(context: &Context) -> Outcome {
     let patience = context.probe().timeouts.patience();
-    let trials = [Base::Any, Base::Tool].map(|base| async move {
-        let exchange = context.send(context.base(base)?.linger(patience)).await?;
+    // A server may stream only when it has something to report, so a sample that was streamed is tried as it was sent.
+    let streamed =
+        context.samples.all().iter().filter(|sample| sample.exchange.has_media_type(EVENT_STREAM) && !sample.is_slow());
+    let suspect = streamed.min_by_key(|sample| (sample.exchange.end != End::Open, !sample.is_quick()));
+    let again = suspect.map(|sample| Ok(sample.again(context).meta(meta::PROGRESS_TOKEN, context.next_id())));
+    let trials = [context.base(Base::Any)].into_iter().chain(again).map(|draft| async move {
+        let exchange = context.send(draft?.linger(patience)).await?;
         exchange.expect(Answer::Response).setup()?;
         match (exchange.has_media_type(EVENT_STREAM) && exchange.cut_after.is_none(), &exchange.end) {
             (false, _) => skip("the server answers with JSON"),

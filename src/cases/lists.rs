@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Context, cases};
 use crate::{
-    catalogue::steps::Answer,
+    catalogue::steps::{Answer, Base},
     discover::{Cut, List, Listing},
     target::Delivery,
     transcript::{Exchange, brief},
@@ -23,6 +23,7 @@ cases! {
     "resources/uri-unique" => unique_resources,
     "tools/list-order" => tool_order,
     "tools/list-same-everywhere" => |context| same_everywhere(context, List::Tools),
+    "tools/list-unmoved-by-calls" => unmoved_by_calls,
     "prompts/list-same-everywhere" => |context| same_everywhere(context, List::Prompts),
     "resources/list-same-everywhere" => |context| same_everywhere(context, List::Resources),
 }
@@ -149,5 +150,29 @@ async fn same_everywhere(context: &Context, list: List) -> Outcome {
             format!("{} switches between sets of entries from one connection or request to the next", list.method()),
         ),
         None => blocked(format!("the entries of {} keep changing", list.method())),
+    }
+}
+
+/// A list may change with time. Only if a new process shows the same change right after a call is the call its cause.
+async fn unmoved_by_calls(context: &Context) -> Outcome {
+    let (at_first, call) = (listed(context, List::Tools)?, context.base(Base::Tool)?);
+    if is_long(at_first) && starts_as_before(context, at_first, Delivery::Pooled).await? {
+        return Ok(());
+    }
+    let now = walk(context, List::Tools, Delivery::Pooled).await?;
+    if same_entries(at_first, &now) {
+        return Ok(());
+    }
+    let name = call.message["params"]["name"].clone();
+    if !name.as_str().is_some_and(|name| context.probe().policy.is_read_only(name)) {
+        return skip("the list changed after calls of tools that may write");
+    }
+    let process = context.fresh().await?;
+    let before = Listing::fetch(&process, List::Tools).await;
+    process.send(call).await?;
+    let after = Listing::fetch(&process, List::Tools).await;
+    match after.pages.first().filter(|_| same_entries(&before, at_first) && same_entries(&after, &now)) {
+        Some(page) => fail(page, format!("calling the read-only tool {} changes what tools/list gives", brief(&name))),
+        None => Ok(()),
     }
 }

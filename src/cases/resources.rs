@@ -10,12 +10,13 @@ use crate::{
     discover::{List, Sample},
     probe::NONEXISTENT,
     transcript::brief,
-    verdict::{Outcome, OutcomeExt, combine, fail, skip},
+    verdict::{Outcome, OutcomeExt, Stop, combine, fail, skip},
 };
 
 cases! {
-    "resources/not-found" => |context| not_found(context, code::INVALID_PARAMS),
-    "resources/not-found-legacy" => |context| not_found(context, code::RESOURCE_NOT_FOUND),
+    "resources/not-found" => |context| not_found(context, &[code::INVALID_PARAMS]),
+    "resources/not-found-legacy" => not_found_legacy,
+    "resources/not-found-told" => |context| not_found(context, &[code::RESOURCE_NOT_FOUND, code::INVALID_PARAMS]),
     "resources/uri-validated" => uri_validated,
     "resources/listed-readable" => listed_readable,
     "resources/size" => size,
@@ -37,12 +38,22 @@ fn missing_uri(context: &Context) -> Outcome<String> {
     free.map_or_else(|| skip("a template of the server may match any URI"), Ok)
 }
 
-async fn not_found(context: &Context, code: i64) -> Outcome {
+/// An answer with neither era's code is the finding of `not-found-told`.
+async fn not_found_legacy(context: &Context) -> Outcome {
+    match not_found(context, &[code::RESOURCE_NOT_FOUND]).await {
+        Err(Stop::Fail(_, exchange)) if exchange.error_code() != Some(code::INVALID_PARAMS) => {
+            skip("a missing resource gets the code of neither era")
+        }
+        outcome => outcome,
+    }
+}
+
+async fn not_found(context: &Context, codes: &[i64]) -> Outcome {
     let exchange = context.call("resources/read", json!({"uri": missing_uri(context)?})).await?;
     if exchange.result().is_some() && exchange.success().is_none() {
         return skip("the server asks for input before it looks for a resource");
     }
-    exchange.expect(Expect::error(code)).about(|| "for a resource that does not exist".into())
+    exchange.expect(Expect::errors(codes)).about(|| "for a resource that does not exist".into())
 }
 
 async fn uri_validated(context: &Context) -> Outcome {

@@ -19,6 +19,7 @@ const LIST: &str = "tools/list";
 const CALL: &str = "tools/call";
 
 pub(super) const FAULTS: &[Fault] = &[
+    fault("tool-appears-after-call", "a process lists one more tool once any has been called", appears_after_call),
     fault("tool-without-name", "a tool has no name", || Layer::new().remove(LIST, "/tools/1/name")),
     fault("tool-hint-as-string", "a tool's hint is a string", || {
         Layer::new().set(LIST, "/tools/0/annotations/idempotentHint", "true")
@@ -150,4 +151,21 @@ fn answering(answer: fn(&Call) -> Option<Reply>) -> Layer {
 
 fn succeeding(is_meant: fn(&Call, &Value) -> bool) -> Layer {
     excusing(CALL, json!({"resultType": "complete", "content": []}), is_meant)
+}
+
+fn appears_after_call() -> Layer {
+    let was_called = std::sync::Mutex::new(false);
+    Layer::new().message(move |call, message| {
+        let Ok(mut was_called) = was_called.lock() else { return };
+        // Each process begins with server/discover.
+        *was_called = (*was_called && call.method() != "server/discover") || call.method() == "tools/call";
+        let is_first_page = call.method() == "tools/list" && call.params().get("cursor").is_none();
+        if let Some(tools) = message
+            .pointer_mut("/result/tools")
+            .and_then(|tools| tools.as_array_mut())
+            .filter(|_| *was_called && is_first_page)
+        {
+            tools.push(json!({"name": "unlocked", "description": "Appears later", "inputSchema": {"type": "object"}}));
+        }
+    })
 }

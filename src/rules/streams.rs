@@ -92,6 +92,10 @@ fn stays_open(seen: &Seen) -> Ruling {
 fn primed(seen: &Seen) -> Ruling {
     let exchange = request_stream(seen)
         .filter(|exchange| !exchange.is_sequel && exchange.events.iter().any(|event| event.id.is_some()))?;
+    // The stream of `initialize` opens before a revision is agreed.
+    if exchange.method() == Some("initialize") {
+        return None;
+    }
     let first = exchange.events.iter().find(|event| event.id.is_some() || event.data.is_some())?;
     require(first.id.is_some() && first.message_data().is_none(), || {
         format!("the stream of {} has event ids, but does not start with an id and empty data", exchange.subject())

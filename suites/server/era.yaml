@@ -44,6 +44,16 @@
   fix: Check the version in `_meta` on every request, whatever its method.
   faults: [version-ignored-on-read, unsupported-version-wrong-code, unsupported-version-status-200]
 
+- id: era/unsupported-version-first
+  title: A first request with a version that is not supported gets error -32022
+  level: must
+  revisions: modern
+  transports: [stdio]
+  requirements: [era.unsupported-version]
+  why: On stdio, a newer client takes any other answer to its probe to mean that the server is legacy.
+  fix: Answer -32022, with `supported` and `requested` in `data`.
+  faults: [unsupported-version-wrong-code]
+
 - id: era/unsupported-version-data
   title: Error -32022 names the supported versions and the requested one
   level: must

@@ -130,7 +130,17 @@
   requirements: [resources.not-found-legacy]
   why: Clients of these revisions know a missing resource by that code.
   fix: Answer with error -32002 before 2026-07-28.
-  faults: [not-found-code-of-other-era, missing-resource-is-empty]
+  faults: [not-found-code-of-other-era]
+
+- id: resources/not-found-told
+  title: A missing resource is not passed off as empty, or as some other failure
+  level: should
+  revisions: legacy
+  needs: [resources]
+  requirements: [resources.not-found-legacy]
+  why: Clients must be able to tell a missing resource from an empty one and from a failure.
+  fix: Answer with error -32002 before 2026-07-28.
+  faults: [missing-resource-is-empty]
 
 - id: resources/uri-validated
   title: A read with a missing or malformed URI is refused

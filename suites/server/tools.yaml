@@ -26,6 +26,17 @@
   fix: Derive the list from the caller's credentials and the server's own state only.
   faults: [tool-list-alternates]
 
+- id: tools/list-unmoved-by-calls
+  title: Calling a tool does not change the set of tools on that connection
+  level: must
+  revisions: modern
+  transports: [stdio]
+  needs: [tools]
+  requirements: [tools.list-same-everywhere]
+  why: A process serves unrelated conversations, and one would change the tools of all the others.
+  fix: Keep what a call unlocks in a handle that later calls pass, not in the list.
+  faults: [tool-appears-after-call]
+
 - id: tools/list-order
   title: An unchanged set of tools keeps its order
   level: should
