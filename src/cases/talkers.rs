@@ -27,8 +27,10 @@ pub fn talkers(context: &Context, is_wanted: impl Fn(&Value) -> bool) -> Vec<&Sa
     };
     let is_unsure = context.samples.all().iter().any(|sample| has(sample, true));
     let is_candidate = |sample: &&Sample| has(sample, false) || (is_unsure && sample.list == List::Tools);
-    let mut samples: Vec<_> =
-        context.samples.all().iter().filter(is_candidate).filter(|it| is_affordable(context, it)).collect();
+    let answered = context.samples.all().iter().filter(is_candidate).filter(|it| it.exchange.response().is_some());
+    // The quickest is always taken, so that a busy machine does not turn a verdict into a skip.
+    let quickest = answered.clone().filter(|it| has(it, false)).map(|it| it.took).min();
+    let mut samples: Vec<_> = answered.filter(|it| Some(it.took) == quickest || is_affordable(context, it)).collect();
     samples.dedup_by_key(|sample| &sample.name);
     samples.sort_by_key(|sample| (!has(sample, false), !has(sample, true)));
     samples.truncate(if is_unsure { MAX_GUESSED } else { MAX_SURE });

@@ -42,7 +42,7 @@ pub struct Sample {
     pub list: List,
     /// The tool's or prompt's name, or the URI that was read.
     pub name: String,
-    /// Without `_meta`. The exchange also had a progress token and, if the server logs, the lowest log level.
+    /// Without `_meta`. The exchange also had a progress token and the lowest log level.
     pub params: Value,
     pub exchange: Arc<Exchange>,
     pub took: Duration,
@@ -240,7 +240,8 @@ async fn attempt(session: &Session, offer: &Offer, plan: &Plan, timeout: Duratio
     let mut draft = session.request(method_of(plan.list), plan.params.clone()).timeout(timeout);
     let token = format!("progress-{}", draft.message["id"]);
     draft = draft.meta(meta::PROGRESS_TOKEN, token);
-    if offer.declares("/logging") && offer.revision.is_modern() {
+    // Also where logging is not declared: only then does a server that logs anyway show it.
+    if offer.revision.is_modern() {
         draft = draft.meta(meta::LOG_LEVEL, "debug");
     }
     let started = Instant::now();
