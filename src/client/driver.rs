@@ -189,13 +189,19 @@ async fn run_reference(
     let layer = faults::client::stack(faults)?;
     let server = match address {
         Address::Url(url) => {
-            let handler = layer.wrap_http(network::handler(network::client_builder().build()?));
+            // No stage uses TLS, and loading the system's roots would take longer than the visit.
+            let handler = layer.wrap_http(network::handler(network::client_builder().tls_certs_only([]).build()?));
             Server::Http { url: url.parse()?, handler }
         }
         Address::Relay(port) => Server::Stdio(relay_launcher(*port, layer)),
     };
     let variable = |name: &str| stage.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.clone());
-    let client = driver::Driver { scenario: driver::Scenario::from_variables(variable)?, ..driver::Driver::default() };
+    let mut client =
+        driver::Driver { scenario: driver::Scenario::from_variables(variable)?, ..driver::Driver::default() };
+    if stage.transport != Transport::Stdio {
+        // Over HTTP every probe is answered, so load must not be mistaken for silence.
+        client.options.probe_timeout = client.options.request_timeout;
+    }
     let mut stderr = String::new();
     let on_step = |step: driver::Step| {
         if let driver::Outcome::Failed(error) = step.outcome {

@@ -25,7 +25,8 @@ pub struct Lane<'a> {
     pub revision: Revision,
     /// How a legacy server turns a modern request away, unless a rider does that.
     refusal: Option<&'static Scenario>,
-    premises: Mutex<HashMap<&'static str, Arc<OnceCell<Outcome>>>>,
+    /// The launch of each scenario that has had one to itself, by name. A premise need not be launched again.
+    solos: Mutex<HashMap<&'static str, Arc<OnceCell<Arc<Visit>>>>>,
 }
 
 /// What the first launches of a lane have shown.
@@ -54,7 +55,7 @@ impl Start {
 impl<'a> Lane<'a> {
     pub fn new(run: &'a Run, revision: Revision) -> Self {
         let refusal = (!revision.is_modern()).then(|| era::usual_refusal(run.driver().transport));
-        Self { run, revision, refusal, premises: Mutex::default() }
+        Self { run, revision, refusal, solos: Mutex::default() }
     }
 
     /// Launches the client against all that can share a launch. With a sound client that also serves as the control.
@@ -180,23 +181,35 @@ impl<'a> Lane<'a> {
     }
 
     fn settle(&self, launch: Launch, is_thorough: bool) -> BoxFuture<'_, anyhow::Result<()>> {
-        async move {
-            let visit = self.launch(&launch).await?;
-            if let Some(rider) = launch.rider {
-                self.judge(rider, &visit).await?;
-                if !visit.has_begun() && !launch.scenarios.is_empty() {
-                    return self.settle(Launch { rider: None, ..launch }, is_thorough).await;
-                }
+        async move { self.conclude(&launch, &*self.visit(&launch).await?, is_thorough).await }.boxed()
+    }
+
+    async fn visit(&self, launch: &Launch) -> anyhow::Result<Arc<Visit>> {
+        let cell = match launch.scenarios.as_slice() {
+            [solo] if launch.revision == self.revision => lock(&self.solos).entry(solo.name).or_default().clone(),
+            _ => Arc::default(),
+        };
+        cell.get_or_try_init(|| self.launch_with_rider(launch)).await.cloned()
+    }
+
+    /// Judges the rider. If the client did not get past it, the others get a launch without it.
+    async fn launch_with_rider(&self, launch: &Launch) -> anyhow::Result<Arc<Visit>> {
+        let mut visit = self.launch(launch).await?;
+        if let Some(rider) = launch.rider {
+            self.run.record(rider, &visit, |outcome| outcome);
+            if !visit.has_begun() && !launch.scenarios.is_empty() {
+                visit = self.launch(&Launch { rider: None, ..launch.clone() }).await?;
             }
-            self.conclude(&launch, &visit, is_thorough).await
         }
-        .boxed()
+        Ok(visit.into())
     }
 
     /// Judges a launch, or its parts in launches of their own if it is not clear which of them went wrong.
     async fn conclude(&self, launch: &Launch, visit: &Visit, is_thorough: bool) -> anyhow::Result<()> {
         let went_well = visit.ending == Ending::Clean && (visit.is_thorough() || !is_thorough);
-        if went_well || launch.scenarios.len() < 2 {
+        let only_fed_rules =
+            visit.has_sent("tools/call") && !launch.scenarios.iter().any(|scenario| self.run.reports(scenario));
+        if went_well || only_fed_rules || launch.scenarios.len() < 2 {
             return try_join_all(launch.scenarios.iter().map(|scenario| self.judge(scenario, visit))).await.map(drop);
         }
         try_join_all(launch.split(visit).into_iter().map(|part| self.settle(part, is_thorough))).await.map(drop)
@@ -216,15 +229,11 @@ impl<'a> Lane<'a> {
     }
 
     async fn premise(&self, premise: &'static Scenario) -> anyhow::Result<Outcome> {
-        let known = lock(&self.premises).entry(premise.name).or_default().clone();
-        let outcome = known.get_or_try_init(async || {
-            let visit = self.launch(&Launch::of(self.revision, vec![premise])).await?;
-            anyhow::Ok(match premise.judges.first().map_or(Ok(()), |(_, judge)| judge(&visit)) {
-                Err(Stop::Fail(reason, _)) if visit.ending == Ending::Clean => skip(reason),
-                Err(Stop::Fail(reason, _)) => blocked(format!("something simpler fails already: {reason}")),
-                other => other,
-            })
-        });
-        outcome.await.cloned()
+        let visit = self.visit(&Launch::of(self.revision, vec![premise])).await?;
+        Ok(match premise.judges.first().map_or(Ok(()), |(_, judge)| judge(&visit)) {
+            Err(Stop::Fail(reason, _)) if visit.ending == Ending::Clean => skip(reason),
+            Err(Stop::Fail(reason, _)) => blocked(format!("something simpler fails already: {reason}")),
+            other => other,
+        })
     }
 }

@@ -146,20 +146,22 @@ impl Run {
 
     /// A scenario runs for its own checks. Those that share a launch also run for the rules, to give them traffic.
     pub(super) fn is_chosen(&self, scenario: &Scenario) -> bool {
-        let is_wanted = |check: &&Check| {
-            let is_any_rule = check.provoked_by.is_empty() && rules::find(&check.id).is_some();
-            scenario.judges.iter().any(|(id, _)| *id == check.id)
-                || (is_any_rule && scenario.company == Company::Shares)
-        };
+        let is_any_rule = |check: &&Check| check.provoked_by.is_empty() && rules::find(&check.id).is_some();
+        let feeds_rules = || scenario.company == Company::Shares && self.settings.checks.iter().any(is_any_rule);
         scenario.lead().is_some_and(|lead| lead.runs_on(self.driver().transport))
             && (self.driver().contract == Contract::Plain || scenario.official != Official::Unable)
-            && self.settings.checks.iter().any(is_wanted)
+            && (self.reports(scenario) || feeds_rules())
+    }
+
+    /// Whether one of the checks of `scenario` is reported.
+    pub(super) fn reports(&self, scenario: &Scenario) -> bool {
+        self.settings.checks.iter().any(|check| scenario.judges.iter().any(|(id, _)| *id == check.id))
     }
 
     /// Records the verdict of each judge of `scenario`, as `qualify` leaves it.
     pub(super) fn record(&self, scenario: &Scenario, visit: &Visit, qualify: impl Fn(Outcome) -> Outcome) {
         for (check, judge) in scenario.checks().filter(|(check, _)| check.runs_on(self.driver().transport)) {
-            let Some(revision) = charged_at(scenario, check, visit.revision) else { continue };
+            let Some(revision) = charged_at(scenario, check, visit) else { continue };
             let outcome = qualify(judge(visit));
             if matches!(outcome, Err(Stop::Fail(..))) && visit.ending != super::Ending::Clean {
                 lock(&self.logs).entry((&check.id, revision)).or_insert_with(|| last_lines(&visit.stderr));
@@ -212,8 +214,9 @@ impl Run {
 
 /// The revision that a verdict is filed under. What a modern client does about a legacy server is a modern matter,
 /// and the other way round.
-fn charged_at(scenario: &Scenario, check: &Check, served: Revision) -> Option<Revision> {
-    if check.revisions.contains(served) { Some(served) } else { scenario.served.map(|_| check.revisions.last) }
+fn charged_at(scenario: &Scenario, check: &Check, visit: &Visit) -> Option<Revision> {
+    let spoken = visit.sent.iter().map(|sent| sent.revision).filter(|_| scenario.served.is_some());
+    [visit.revision].into_iter().chain(spoken).find(|revision| check.revisions.contains(*revision))
 }
 
 fn no_conversation(visit: &Visit) -> &'static str {

@@ -123,6 +123,12 @@ impl Visit {
         found.or_else(unanswered).ok_or_else(|| Stop::Skip(format!("the client never sent {method}")))
     }
 
+    /// The listing of the tools, or the last result before it if the client never got that far.
+    pub fn listing_or_opening(&self) -> Outcome<&Arc<Exchange>> {
+        let opening = self.answered.iter().rfind(|exchange| exchange.result().is_some());
+        self.exchange("tools/list").or_else(|never| opening.ok_or(never))
+    }
+
     /// The first call of this tool, with its answer. Without one the check is skipped.
     pub fn call(&self, tool: &str) -> Outcome<&Arc<Exchange>> {
         let mut exchanges = self.answered.iter().chain(self.sent.iter().map(|sent| &sent.exchange));

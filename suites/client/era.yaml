@@ -50,6 +50,7 @@
   why: The server knows neither the revision nor the capabilities yet.
   fix: Finish the handshake before anything else.
   faults: [client-lists-before-initialize]
+  reference: [client-legacy-only]
 
 - id: client-era/waits-for-initialize
   title: No request is sent until initialize is answered
@@ -136,6 +137,7 @@
   title: Only capabilities that the server has are used
   level: advice
   revisions: modern
+  provoked_by: [client-tools/content-types]
   requirements: [client-era.declared-capabilities-respected]
   why: The request can only fail.
   fix: Look at the result of server/discover before you use a feature.
@@ -236,5 +238,5 @@
   requirements: [client-era.initialize-failures]
   why: Servers are dropping the legacy era.
   fix: Report the server's error, which names its versions.
-  faults: [client-hangs-on-error]
+  faults: [client-hangs-on-refusal]
   reference: [client-legacy-only]

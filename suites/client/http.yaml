@@ -113,6 +113,7 @@
   level: must
   revisions: 2025-03-26..
   transports: [http]
+  once: true
   requirements: [client-http.reads-sse]
   why: The standard for event streams allows both.
   fix: Use a parser that follows the HTML standard.

@@ -203,12 +203,21 @@
   faults: [client-hangs-on-error]
 
 - id: client-jsonrpc/result-type-absent
-  title: A result without resultType is complete
+  title: A result without resultType is not taken for an unfinished one
   level: must
   revisions: modern
   requirements: [client-jsonrpc.result-type-absent]
-  why: Servers of earlier revisions send none.
+  why: The call would be made again.
   fix: Take a missing `resultType` for "complete".
+  faults: [client-retries-without-result-type]
+
+- id: client-jsonrpc/result-type-tolerated
+  title: A modern server's result without resultType is accepted
+  level: advice
+  revisions: modern
+  requirements: [client-jsonrpc.result-type-absent]
+  why: Servers that are halfway to the modern era leave it out.
+  fix: Take a missing `resultType` for "complete", whatever the server's revision.
   faults: [client-needs-result-type]
 
 - id: client-jsonrpc/result-type-unknown

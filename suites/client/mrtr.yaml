@@ -60,7 +60,6 @@
   title: A call that asks for input without end is given up
   level: advice
   revisions: modern
-  requirements: [client-cancellation.timeout-maximum]
   why: A server could keep the client and its user busy for ever.
   fix: Limit the rounds of one call.
   faults: [client-endless-rounds]

@@ -76,7 +76,6 @@
   level: advice
   revisions: 2025-11-25..
   once: true
-  requirements: [client-schema.default-dialect]
   why: A model that gets less of it writes invalid arguments.
   fix: Keep the schema as JSON, not as a type with known fields.
   faults: [client-strips-schemas]

@@ -49,8 +49,11 @@ fn describe(result: &CheckResult) -> String {
 }
 
 /// Runs the trials a few at a time, and fails with all that they complain of.
-async fn assert_no_complaints(trials: impl IntoIterator<Item = impl Future<Output = Vec<String>>>) {
-    let mut complaints: Vec<_> = stream::iter(trials).buffer_unordered(6).flat_map(stream::iter).collect().await;
+fn assert_no_complaints(trials: impl IntoIterator<Item = impl Future<Output = Vec<String>> + Send + 'static>) {
+    // The binary's stack size: some staged schemas are deep.
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(16 << 20).enable_all().build().unwrap();
+    let running = stream::iter(trials).map(tokio::spawn).buffer_unordered(6);
+    let mut complaints: Vec<_> = runtime.block_on(running.flat_map(|joined| stream::iter(joined.unwrap())).collect());
     complaints.sort();
     assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
 }
@@ -78,12 +81,12 @@ fn every_fault_proves_a_check() {
     assert_eq!(idle, [] as [&str; 0]);
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn every_check_passes_on_the_reference() {
+#[test]
+fn every_check_passes_on_the_reference() {
     let mut setups: Vec<_> = chosen_checks().iter().map(|check| &check.reference).collect();
     setups.sort();
     setups.dedup();
-    assert_no_complaints(setups.into_iter().map(async |layers| {
+    assert_no_complaints(setups.into_iter().map(|layers| async move {
         let checks: Vec<_> = chosen_checks().into_iter().filter(|check| check.reference == *layers).collect();
         let mut ways = vec![(Contract::Plain, Transport::Http)];
         if layers.is_empty() {
@@ -102,14 +105,13 @@ async fn every_check_passes_on_the_reference() {
         let unproven = checks.iter().filter(|check| !passes(check)).map(|check| format!("{} never passes", check.id));
         let wrong = results.iter().filter(|(_, result)| matches!(result.status, Status::Fail | Status::Blocked));
         wrong.map(|(way, result)| format!("{} with {way:?}", describe(result))).chain(unproven).collect()
-    }))
-    .await;
+    }));
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn every_check_fails_under_each_of_its_faults() {
+#[test]
+fn every_check_fails_under_each_of_its_faults() {
     let pairs = chosen_checks().into_iter().flat_map(|check| check.faults.iter().map(move |fault| (check, fault)));
-    assert_no_complaints(pairs.map(async |(check, fault)| {
+    assert_no_complaints(pairs.map(|(check, fault)| async move {
         let layers = [check.reference.as_slice(), std::slice::from_ref(fault)].concat();
         let transport = check.transports.first().copied().unwrap_or(Transport::Http);
         let mut judges = scenarios::all().filter(|scenario| scenario.judges.iter().any(|(id, _)| *id == check.id));
@@ -127,13 +129,12 @@ async fn every_check_fails_under_each_of_its_faults() {
             }
         }
         vec![format!("{} does not fail under {fault}: {:?}", check.id, seen.last().map(describe))]
-    }))
-    .await;
+    }));
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn legal_oddities_fail_nothing() {
-    assert_no_complaints(faults::client::all().filter(|fault| fault.is_legal).map(async |oddity| {
+#[test]
+fn legal_oddities_fail_nothing() {
+    assert_no_complaints(faults::client::all().filter(|fault| fault.is_legal).map(|oddity| async move {
         let results =
             judge(&[oddity.name.to_owned()], (Contract::Plain, Transport::Http), Settings::default().checks, PATIENT)
                 .await;
@@ -141,6 +142,5 @@ async fn legal_oddities_fail_nothing() {
         let idle =
             (!results.iter().any(|result| result.status == Status::Pass)).then(|| "nothing was judged".to_owned());
         blamed.map(describe).chain(idle).map(|complaint| format!("{}: {complaint}", oddity.name)).collect()
-    }))
-    .await;
+    }));
 }

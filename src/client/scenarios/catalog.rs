@@ -35,7 +35,8 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         &[("client-caching/bad-ttl", |visit| {
             visit.accepted(visit.exchange("tools/list")?, "a listing with a negative ttlMs")
         })],
-    ),
+    )
+    .alone(),
     Scenario::new(
         "content-types",
         return_every_content_type,

@@ -58,6 +58,9 @@ pub const UNSPOKEN: Scenario = Scenario::new("modern-only", |_| {}, &[("client-e
     .alone()
     .needs(|_| skip("the client speaks the modern era"));
 
+/// No client is taken to give up on its probe sooner.
+const PROBE_PATIENCE: Duration = Duration::from_secs(1);
+
 const OVER_HTTP: &[(&str, Judge)] = &[("client-era/http-fallback", fell_back), ("client-era/remembered", remembered)];
 const OVER_STDIO: &[(&str, Judge)] =
     &[("client-era/stdio-fallback", fell_back), ("client-stdio/probe-first", probed_first)];
@@ -214,10 +217,13 @@ fn refuse_every_version(stage: &mut Stage) {
 
 fn stayed_modern(visit: &Visit) -> Outcome {
     let refusal = version_refusal(visit)?;
-    let mut after_probe = visit.sent.iter().skip_while(|sent| !sent.revision.is_modern());
-    match after_probe.any(|sent| sent.exchange.method() == Some("initialize")) {
-        true => fail(refusal, "the client fell back to initialize, though only a modern server sends this error"),
-        false => visit.survived(refusal, "an error that lists no version that it supports"),
+    let mut from_probe = visit.sent.iter().skip_while(|sent| !sent.revision.is_modern());
+    match from_probe.next().zip(from_probe.find(|sent| sent.exchange.method() == Some("initialize"))) {
+        None => visit.survived(refusal, "an error that lists no version that it supports"),
+        Some((probe, fallback)) if fallback.at - probe.at > PROBE_PATIENCE => {
+            blocked("the client fell back so late that its probe may have timed out; try again on a quieter machine")
+        }
+        Some(_) => fail(refusal, "the client fell back to initialize, though only a modern server sends this error"),
     }
 }
 

@@ -43,7 +43,8 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             )
         })],
     )
-    .given(&STREAMED),
+    .given(&STREAMED)
+    .alone(),
     Scenario::new(
         "priming-event",
         prime,
@@ -58,9 +59,9 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         .brief(),
     Scenario::new(
         "stdio-pieces",
-        |stage| stage.pieces = in_pieces,
+        cut_lines,
         &[("client-stdio/any-chunking", |visit| {
-            visit.accepted(visit.exchange("tools/list")?, "lines that arrived in pieces")
+            visit.accepted(visit.listing_or_opening()?, "lines that arrived in pieces")
         })],
     ),
 ];
@@ -143,6 +144,11 @@ fn loose_event(event: &Event, _: usize) -> Vec<Bytes> {
 fn rare_event(event: &Event, number: usize) -> Vec<Bytes> {
     let mark = if number == 0 { "\u{feff}" } else { "" };
     vec![format!("{mark}{}event:message\r\r: end\n\n", data_lines(event, "\r")).into()]
+}
+
+fn cut_lines(stage: &mut Stage) {
+    stage.first_tool().definition["description"] = "Grüße aus 世界".into();
+    stage.pieces = in_pieces;
 }
 
 /// Cuts inside a character if there is one of several bytes, and before the last byte.

@@ -29,7 +29,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         write_odd_json,
         &[("client-jsonrpc/any-json", |visit| {
             visit.accepted(
-                visit.exchange("tools/list")?,
+                visit.listing_or_opening()?,
                 "JSON with white space, escapes and its members in another order",
             )
         })],
@@ -38,14 +38,14 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         "unknown-members",
         add_unknown_members,
         &[("client-jsonrpc/unknown-members", |visit| {
-            visit.accepted(visit.exchange("tools/list")?, "results with members that it does not know")
+            visit.accepted(visit.listing_or_opening()?, "results with members that it does not know")
         })],
     ),
     Scenario::new(
         "unknown-meta",
         add_unknown_meta,
         &[("client-jsonrpc/unknown-meta", |visit| {
-            visit.accepted(visit.exchange("tools/list")?, "results with `_meta` keys that it does not know")
+            visit.accepted(visit.listing_or_opening()?, "results with `_meta` keys that it does not know")
         })],
     ),
     Scenario::new(
@@ -94,8 +94,18 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .alone()
     .needs(Visit::calls_tools),
     Scenario::new("error", fail_a_call, &[("client-jsonrpc/error-response", took_error_in_stride)]).alone().with_tool(),
-    Scenario::new("no-result-type", omit_result_type, &[("client-jsonrpc/result-type-absent", took_for_complete)])
-        .official(mrtr::OFFICIAL),
+    Scenario::new(
+        "no-result-type",
+        omit_result_type,
+        &[
+            ("client-jsonrpc/result-type-absent", took_for_complete),
+            ("client-jsonrpc/result-type-tolerated", |visit| {
+                visit.accepted(visit.call(NO_RESULT_TYPE)?, "a result without resultType")
+            }),
+        ],
+    )
+    .alone()
+    .official(mrtr::OFFICIAL),
     Scenario::new(
         "unknown-result-type",
         invent_result_type,
@@ -285,11 +295,12 @@ fn omit_result_type(stage: &mut Stage) {
     );
 }
 
+/// The result comes from a modern server, which owes a `resultType`. So refusing it is only advised against.
 fn took_for_complete(visit: &Visit) -> Outcome {
     let what = "a result without resultType";
     match visit.calls(NO_RESULT_TYPE).find(|call| is_retry(call.message())) {
         Some(retry) => fail(&retry.exchange, format!("the client took {what} for a request for input")),
-        None => visit.accepted(visit.call(NO_RESULT_TYPE)?, what),
+        None => visit.survived(visit.call(NO_RESULT_TYPE)?, what),
     }
 }
 

@@ -36,6 +36,7 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     fault("client-takes-any-version", "the version in the initialize result is ignored", || Layer::new().remove("initialize", "/protocolVersion")),
     fault("client-hangs-on-older", "an older revision stalls the client", || hanging_on("2025-06-18")),
+    fault("client-hangs-on-refusal", "an error that names the modern revision stalls the client", || hanging_on("2026-07-28")),
     fault("client-hangs-on-error", "an error response stalls the client", || hanging_on("\"error\"")),
 
     fault("client-reads-only-streams", "an answer in JSON cannot be read", || unreadable(JSON)),
@@ -64,6 +65,11 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-hangs-on-bad-input", "a malformed message stalls the client", || hanging_on("data: 42")),
     fault("client-needs-result-type", "a result without resultType is an error", || Layer::new().result("tools/call", |result| {
         result["resultType"] = result["resultType"].take();
+    })),
+    fault("client-retries-without-result-type", "a result without resultType asks for input", || Layer::new().result("tools/call", |result| {
+        if result.get("resultType").is_none() {
+            *result = json!({"resultType": "input_required", "requestState": ""});
+        }
     })),
     fault("client-ignores-result-type", "every result is taken for complete", || Layer::new().result("*", |result| {
         result["resultType"] = "complete".into();

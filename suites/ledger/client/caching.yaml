@@ -9,6 +9,7 @@
   revisions: modern
   page: server/utilities/caching#cache-key
   text: The result of a request that carried inputResponses or requestState is not cached.
+  unseen: An answer from the cache sends nothing, and looks the same as an application that did not ask again.
 
 - id: client-caching.zero-is-stale
   level: should
@@ -51,6 +52,7 @@
   revisions: modern
   page: server/utilities/caching#cache-scope-field
   text: A private result is not reused under other credentials.
+  unseen: An answer from the cache sends nothing, and looks the same as an application that did not ask again.
 
 - id: client-caching.notification-invalidates
   level: advice

@@ -15,6 +15,7 @@
   revisions: modern
   page: basic/patterns/subscriptions#receiving-notifications
   text: On stdio, notifications are matched to their subscription by subscriptionId.
+  unseen: Which listener a notification is handed to stays inside the client.
 
 - id: client-subscriptions.resubscribes
   level: must
