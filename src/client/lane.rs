@@ -209,7 +209,7 @@ impl<'a> Lane<'a> {
         let went_well = visit.ending == Ending::Clean && (visit.is_thorough() || !is_thorough);
         let only_fed_rules =
             visit.has_sent("tools/call") && !launch.scenarios.iter().any(|scenario| self.run.reports(scenario));
-        if went_well || only_fed_rules || launch.scenarios.len() < 2 {
+        if went_well || only_fed_rules || visit.never_started() || launch.scenarios.len() < 2 {
             return try_join_all(launch.scenarios.iter().map(|scenario| self.judge(scenario, visit))).await.map(drop);
         }
         try_join_all(launch.split(visit).into_iter().map(|part| self.settle(part, is_thorough))).await.map(drop)
@@ -231,6 +231,9 @@ impl<'a> Lane<'a> {
     async fn premise(&self, premise: &'static Scenario) -> anyhow::Result<Outcome> {
         let visit = self.visit(&Launch::of(self.revision, vec![premise])).await?;
         Ok(match premise.judges.first().map_or(Ok(()), |(_, judge)| judge(&visit)) {
+            _ if visit.never_started() => {
+                blocked("the client did not connect in time when the failure was to be confirmed")
+            }
             Err(Stop::Fail(reason, _)) if visit.ending == Ending::Clean => skip(reason),
             Err(Stop::Fail(reason, _)) => blocked(format!("something simpler fails already: {reason}")),
             other => other,

@@ -26,6 +26,7 @@ use crate::{
 
 /// How much of the client's stderr a report shows.
 const STDERR_LINES: usize = 20;
+const SLOW_START: &str = "the client did not connect in time; raise --timeout, or lower --jobs";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -86,6 +87,10 @@ impl Run {
         let mut working = Vec::new();
         for (lane, opening) in lanes.iter().zip(&openings) {
             match opening {
+                // Nothing is known of this era, so the verdict is not whole even if the other works.
+                Opening::Unspoken(visit) if visit.never_started() => {
+                    self.cut_short(explain(no_conversation(visit), visit))
+                }
                 Opening::Unspoken(visit) if lane.revision.is_modern() => {
                     self.record(&era::UNSPOKEN, visit, |outcome| outcome)
                 }
@@ -162,7 +167,7 @@ impl Run {
     pub(super) fn record(&self, scenario: &Scenario, visit: &Visit, qualify: impl Fn(Outcome) -> Outcome) {
         for (check, judge) in scenario.checks().filter(|(check, _)| check.runs_on(self.driver().transport)) {
             let Some(revision) = charged_at(scenario, check, visit) else { continue };
-            let outcome = qualify(judge(visit));
+            let outcome = if visit.never_started() { blocked(SLOW_START) } else { qualify(judge(visit)) };
             if matches!(outcome, Err(Stop::Fail(..))) && visit.ending != super::Ending::Clean {
                 lock(&self.logs).entry((&check.id, revision)).or_insert_with(|| last_lines(&visit.stderr));
             }

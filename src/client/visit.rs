@@ -186,6 +186,11 @@ impl Visit {
         self.sent.iter().any(|sent| sent.revision.is_modern())
     }
 
+    /// Whether the client was still starting when its time ran out.
+    pub fn never_started(&self) -> bool {
+        matches!(self.ending, Ending::Hung(_)) && self.sent.is_empty() && self.fetches.is_empty()
+    }
+
     /// Whether the client got past the opening.
     pub fn has_begun(&self) -> bool {
         let is_work = |method: &str| !["initialize", "server/discover"].contains(&method);
