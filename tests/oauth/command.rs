@@ -19,7 +19,7 @@ async fn the_client_gets_in_only_by_logging_in() {
     let mut log = BufReader::new(server.stderr.take().unwrap()).lines();
     let url = log.next_line().await.unwrap().unwrap().replace("Serving ", "");
     let run = async |options: &str, secret: &str| {
-        let mut client = reference(&format!("client --read-only {options} {url}"));
+        let mut client = reference(&format!("client {options} {url}"));
         let output = client.env("MCPASSAY_CLIENT_SECRET", secret).output().await.unwrap();
         (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     };

@@ -84,7 +84,7 @@ fn the_reference_pair_passes_in_both_eras() {
     let server = Server::under(Layer::new());
     for era in ["modern", "legacy"] {
         let watching = Watching::start(&server.url());
-        Folder::new().run(&format!("reference client --read-only --revision {era} {}", watching.url));
+        Folder::new().run(&format!("reference client --revision {era} {}", watching.url));
         assert_both_sides_pass(&watching.stop().ends(0, "the host").report());
     }
 }
@@ -93,7 +93,7 @@ fn the_reference_pair_passes_in_both_eras() {
 fn a_fault_is_laid_on_the_server_and_no_credential_is_reported() {
     let server = Server::under(Layer::new().set("tools/list", "/tools", "t-hush"));
     let watching = Watching::start(&server.url());
-    Folder::new().run(&format!("reference client --read-only --header 'X-Api-Key: t-hush' {}", watching.url));
+    Folder::new().run(&format!("reference client --header 'X-Api-Key: t-hush' {}", watching.url));
     let ran = watching.stop().ends(1, "[redacted]");
     assert_eq!(violations(&ran.report()), [(Side::Server, "tools/list-shape")]);
     assert!(!ran.stdout.contains("t-hush"));

@@ -24,7 +24,7 @@ fn the_reference_pair_passes_in_both_eras() {
     for era in ["modern", "legacy"] {
         let folder = Folder::new();
         let server = "mcpassay watch --out out -- mcpassay reference server --stdio";
-        folder.run(&format!("reference client --read-only --revision {era} -- {server}"));
+        folder.run(&format!("reference client --revision {era} -- {server}"));
         assert_both_sides_pass(&report(&folder));
     }
 }
