@@ -85,7 +85,7 @@ fn no_input_names_a_tool_that_is_not_allowed() {
 fn a_server_that_is_not_ours_and_dies_ends_the_run_with_its_killer() {
     let server = Server::under(planted::exit(true));
     let failures = Folder::new()
-        .run(&format!("{ONE_REVISION} --timeout 2 --format json {}", server.url()))
+        .run(&format!("{ONE_REVISION} --timeout 2 --jobs 1 --seed 1 --format json {}", server.url()))
         .ends(1, "did not come back")
         .failures();
     assert_eq!((failures.len(), failures[0].id.as_str()), (1, "fuzz/crash"));

@@ -20,7 +20,10 @@ use super::{
     rig::Condition,
     triage::Triage,
 };
-use crate::report::{progress::Progress, words::count};
+use crate::{
+    report::{progress::Progress, words::count},
+    results::Transport,
+};
 
 /// The time is split into at least this many rounds. The revisions take turns, and after each round the new findings
 /// are tried on a fresh server.
@@ -31,6 +34,7 @@ const STARTS_BETWEEN_AUDITS: u32 = 8;
 /// This many cases go one at a time, overlapping only with slow ones, so that it is plain which one did harm.
 const CAREFUL_CASES: u64 = 8000;
 const HEAD_START: Duration = Duration::from_millis(25);
+const LONG_HEAD_START: Duration = Duration::from_millis(400);
 /// How long cases that are under way are waited for when a round ends.
 const LANDING: Duration = Duration::from_millis(1200);
 /// The most that a mutation is charged: it mostly waits for silence, which costs the server nothing.
@@ -111,7 +115,8 @@ impl<'a> Campaign<'a> {
         while self.cases == 0 || (self.cases < quota && Instant::now() < round_end && !self.is_over(end)) {
             self.triage.tend_waits();
             let newest = self.flights.values().next_back().filter(|_| self.cases < CAREFUL_CASES);
-            let turn = newest.map(|flight| flight.began + HEAD_START).filter(|turn| *turn > Instant::now());
+            let turn =
+                newest.map(|flight| flight.began + self.head_start(&flight.case)).filter(|turn| *turn > Instant::now());
             if turn.is_none() && self.flights.len() < self.settings.jobs && self.launch() {
                 self.show(progress);
             } else if self.flights.is_empty() {
@@ -128,6 +133,17 @@ impl<'a> Campaign<'a> {
         }
         // What is left was caused by nothing that we sent in a case.
         self.triage.rig.watch.take_unclaimed();
+    }
+
+    /// A server that cannot be started again gives one chance to see what killed it.
+    fn head_start(&self, case: &Case) -> Duration {
+        let rig = &self.triage.rig;
+        let is_waiting = case.last().mutation.is_some() && rig.session().transport() != Transport::Http;
+        if rig.can_restart() || is_waiting || rig.pace.is_slow(&case.last().operation) {
+            HEAD_START
+        } else {
+            LONG_HEAD_START
+        }
     }
 
     fn launch(&mut self) -> bool {

@@ -24,7 +24,9 @@ const MAX_KINDS: usize = 64;
 const MAX_COMBINED_BYTES: usize = 12_000;
 
 /// How many calls in a row a tool without arguments gets, in its first turns.
-const RUNS: [u32; 3] = [1, 32, 128];
+const RUNS: [u32; 4] = [1, 8, 32, 128];
+/// After a run that took longer, in seconds, there is no other.
+const DEAR_RUN: f64 = 0.25;
 
 pub struct Arguments {
     operation: Arc<Operation>,
@@ -34,7 +36,7 @@ pub struct Arguments {
     kinds: HashSet<u64>,
     /// Valid arguments that each drew a new kind of answer.
     corpus: Vec<Value>,
-    runs: std::array::IntoIter<u32, 3>,
+    runs: std::slice::Iter<'static, u32>,
 }
 
 impl Arguments {
@@ -49,7 +51,7 @@ impl Arguments {
             series.extend([sample].into_iter().chain(invalid.by_ref().take(usize::from(number % 4 == 0))));
         }
         series.extend(invalid);
-        Self { operation, series, pools, kinds: HashSet::new(), corpus: Vec::new(), runs: RUNS.into_iter() }
+        Self { operation, series, pools, kinds: HashSet::new(), corpus: Vec::new(), runs: RUNS.iter() }
     }
 
     /// The next call, and the pointer of the argument that it is about, if it is about one.
@@ -79,11 +81,14 @@ impl Arguments {
         if !(self.pools.is_empty() && self.operation.is_tool() && call.claim == Claim::Valid) {
             return 1;
         }
-        self.runs.next().unwrap_or(1)
+        self.runs.next().copied().unwrap_or(1)
     }
 
-    /// Takes in a call's answer, and says whether it is of a new kind.
-    pub fn learn(&mut self, call: &Call, answer: &Exchange) -> bool {
+    /// Takes in a call's answer and its cost, and says whether the answer is of a new kind.
+    pub fn learn(&mut self, call: &Call, answer: &Exchange, cost: f64) -> bool {
+        if cost > DEAR_RUN {
+            self.runs = [].iter();
+        }
         let is_new = call.claim == Claim::Valid && self.kinds.len() < MAX_KINDS && self.kinds.insert(kind_of(answer));
         if is_new {
             self.corpus.push(call.arguments.clone());

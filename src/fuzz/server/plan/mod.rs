@@ -141,9 +141,12 @@ impl Planner {
             }
             Ticket::Stream(index) => {
                 let stream = &mut self.streams[*index];
-                let is_new = match (&mut stream.source, answer) {
-                    (Source::Operation(_, Some(arguments)), Some(answer)) => arguments.learn(case.last(), answer),
-                    _ => false,
+                let (is_new, cost) = match (&mut stream.source, answer) {
+                    // A run of calls is charged as one, or the tool would miss the states that others leave later on.
+                    (Source::Operation(_, Some(arguments)), Some(answer)) => {
+                        (arguments.learn(case.last(), answer, cost), cost / f64::from(case.last().times))
+                    }
+                    _ => (false, cost),
                 };
                 // A stream that finds new kinds of answer earns more turns.
                 stream.spent += if is_new { -cost.min(0.005) } else { cost } / stream.weight;

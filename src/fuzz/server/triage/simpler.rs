@@ -22,7 +22,16 @@ pub fn simpler(case: &Case) -> impl Iterator<Item = Case> {
             .chain(arguments(call).filter_map(|arguments| with_arguments(call, arguments)));
         calls.map(move |simpler| case.with(index, |call| *call = simpler))
     });
-    shorter(case).chain(changed)
+    shorter(case).chain(as_repetitions(case)).chain(changed)
+}
+
+/// With the earlier calls of the last call's operation turned into repetitions of it.
+fn as_repetitions(case: &Case) -> Option<Case> {
+    let is_same = |call: &Call| call.operation.index == case.last().operation.index;
+    let (same, mut calls): (Vec<_>, Vec<_>) = case.calls.iter().cloned().partition(is_same);
+    calls.push(Call { times: same.iter().map(|call| call.times).sum(), ..case.last().clone() });
+    let is_in_turn = case.calls.iter().all(|call| !call.together);
+    Some(Case { calls }).filter(|merged| same.len() > 1 && is_in_turn && merged.is_closed())
 }
 
 /// Without all of the earlier calls, without each half of them, and so on down to each one.

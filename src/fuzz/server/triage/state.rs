@@ -46,7 +46,7 @@ impl Triage {
                 if refreshed.replace(revision) != Some(revision) {
                     self.rig.refresh().await;
                 }
-                self.reproduces(index, &case, Server::Running).await
+                is_repeated && self.reproduces(index, &case, Server::Running).await
             } else {
                 // With no fresh server to ask, a plain call that has worked before is the sign of state.
                 let was_called = finding.past.as_ref().is_some_and(|past| past.calls_of(&case) > 1);
@@ -92,7 +92,7 @@ impl Triage {
         self.save();
     }
 
-    /// Starts on a server where `trigger` has just passed. On success the finding has a case that fails on a fresh one.
+    /// Starts on a server that has had little else. On success the finding has a case that fails on a fresh one.
     async fn search(&mut self, index: usize, trigger: &Case, past: &Past) -> bool {
         let repeated = |case: &Case, times: u32| {
             case.with(case.calls.len() - 1, |call| call.times = if call.together { 1 } else { times.max(call.times) })

@@ -143,7 +143,7 @@ impl Trait {
 impl Class {
     fn of(value: &Value) -> Self {
         match value {
-            Value::String(text) if text.trim().is_empty() => Self::Empty,
+            Value::String(text) if text.trim_matches(' ').is_empty() => Self::Empty,
             Value::String(text) if text.len() > LONG_STRING => Self::Long,
             Value::String(text) if !text.is_ascii() => Self::NotAscii,
             Value::String(text) if text.contains(char::is_control) => Self::Control,
