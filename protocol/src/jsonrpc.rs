@@ -29,7 +29,11 @@ pub enum Kind {
 }
 
 pub fn kind(message: &Value) -> Kind {
-    let has = |member| message.get(member).is_some();
+    // Comparing the names of a handful of members is cheaper than hashing one.
+    let has = |member: &str| match message.as_object() {
+        Some(members) if members.len() <= 8 => members.keys().any(|name| name == member),
+        _ => message.get(member).is_some(),
+    };
     match (has("method"), has("id")) {
         _ if has("result") || has("error") => Kind::Response,
         (true, true) => Kind::Request,

@@ -143,7 +143,10 @@ impl Remote {
 
     /// Sends a request to the target's origin, following 307 and 308 within it.
     pub async fn send(&self, mut request: Request) -> io::Result<Response> {
-        let asked = Url::parse(&request.uri().to_string()).map_err(io::Error::other)?;
+        let asked = match request.uri().to_string() {
+            text if text == self.url.as_str() => self.url.clone(),
+            text => Url::parse(&text).map_err(io::Error::other)?,
+        };
         if asked.origin() != self.url.origin() {
             return Err(io::Error::other("the harness sends requests to the target's origin only"));
         }
