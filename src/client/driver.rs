@@ -4,7 +4,10 @@ use std::{io::Write, process::ExitStatus, time::Duration};
 
 use anyhow::Context;
 use mcpassay_protocol::Revision;
-use mcpassay_reference_client::{self as reference_client, Server, driver, network};
+use mcpassay_reference_client::{
+    self as reference_client, Server, driver, network,
+    oauth::{Authorizer, Config, Grant, UserAgent},
+};
 use mcpassay_reference_server::listener::Listener;
 use tokio::{net::TcpStream, sync::Semaphore, time::timeout};
 use tokio_util::sync::CancellationToken;
@@ -187,14 +190,6 @@ async fn run_reference(
     stalled: impl Future<Output = Ending>,
 ) -> anyhow::Result<(Ending, String)> {
     let layer = faults::client::stack(faults)?;
-    let server = match address {
-        Address::Url(url) => {
-            // No stage uses TLS, and loading the system's roots would take longer than the visit.
-            let handler = layer.wrap_http(network::handler(network::client_builder().tls_certs_only([]).build()?));
-            Server::Http { url: url.parse()?, handler }
-        }
-        Address::Relay(port) => Server::Stdio(relay_launcher(*port, layer)),
-    };
     let variable = |name: &str| stage.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.clone());
     let mut client =
         driver::Driver { scenario: driver::Scenario::from_variables(variable)?, ..driver::Driver::default() };
@@ -202,6 +197,19 @@ async fn run_reference(
         // Over HTTP every probe is answered, so load must not be mistaken for silence.
         client.options.probe_timeout = client.options.request_timeout;
     }
+    let server = match address {
+        Address::Url(url) => {
+            // No stage uses TLS, and loading the system's roots would take longer than the visit.
+            let mut handler = layer.wrap_http(network::handler(network::client_builder().tls_certs_only([]).build()?));
+            // An official scenario brings its own way of logging in.
+            if client.scenario.is_none() {
+                let config = Config::new(Grant::AuthorizationCode(UserAgent::unattended()));
+                handler = Authorizer::new(url.parse()?, config, handler.clone()).wrap(handler);
+            }
+            Server::Http { url: url.parse()?, handler }
+        }
+        Address::Relay(port) => Server::Stdio(relay_launcher(*port, layer)),
+    };
     let mut stderr = String::new();
     let on_step = |step: driver::Step| {
         if let driver::Outcome::Failed(error) = step.outcome {
@@ -209,7 +217,7 @@ async fn run_reference(
         }
     };
     let ended = tokio::select! {
-        failures = client.run(server, on_step) => failures.map(|failures| if failures == 0 { Ending::Clean } else { Ending::Failed(1) }),
+        failures = Box::pin(client.run(server, on_step)) => failures.map(|failures| if failures == 0 { Ending::Clean } else { Ending::Failed(1) }),
         ending = stalled => Ok(ending),
     };
     Ok(ended.map_or_else(|error| (Ending::Failed(1), error.to_string()), |ending| (ending, stderr)))

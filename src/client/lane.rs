@@ -15,7 +15,7 @@ use tokio::sync::OnceCell;
 use super::{
     Company, Contract, Ending, Official, Run, Scenario, Visit, lock,
     plan::{Launch, pack},
-    scenarios::{self, era, http},
+    scenarios::{self, era, http, oauth},
 };
 use crate::verdict::{Outcome, Stop, blocked, skip};
 
@@ -106,11 +106,8 @@ impl<'a> Lane<'a> {
         };
         let mut due = self.planned();
         due.retain(|(scenario, revision)| !is_done(scenario, *revision));
-        due.retain(|(scenario, revision)| {
-            (scenario.needs)(start.baseline())
-                .inspect_err(|stop| self.run.record_all(scenario, *revision, stop))
-                .is_ok()
-        });
+        let (logins, mut due): (Vec<_>, _) = due.into_iter().partition(|(it, _)| it.company == Company::LogsIn);
+        self.keep_worthwhile(&mut due, |scenario| (scenario.needs)(start.baseline()));
         if let Some(refusal) = self.refusal {
             self.judge(refusal, &start.visit).await?;
         }
@@ -118,14 +115,44 @@ impl<'a> Lane<'a> {
         first.scenarios.retain(|scenario| scenario.revisions().contains(self.revision));
         let is_thorough = start.baseline().is_thorough();
         let others = pack(due, self.run.driver().contract).into_iter().map(|launch| self.settle(launch, is_thorough));
-        tokio::try_join!(try_join_all(others), self.conclude(&first, &start.visit, is_thorough)).map(drop)
+        tokio::try_join!(self.log_in(logins), try_join_all(others), self.conclude(&first, &start.visit, is_thorough))
+            .map(drop)
+    }
+
+    /// Judges an ordinary login, and then the others. The lane that gets here first finds out for both whether the
+    /// client attempts OAuth at all.
+    async fn log_in(&self, mut due: Vec<(&'static Scenario, Revision)>) -> anyhow::Result<()> {
+        if due.is_empty() {
+            return Ok(());
+        }
+        let (ordinary, cell) = (Launch::of(self.revision, vec![&oauth::LOGIN]), OnceCell::new());
+        let visit = || cell.get_or_try_init(|| self.launch(&ordinary));
+        let attempts = self.run.attempts_oauth.get_or_try_init(async || visit().await.map(oauth::attempted)).await?;
+        self.keep_worthwhile(&mut due, |_| attempts.clone());
+        if due.is_empty() {
+            return Ok(());
+        }
+        let visit = visit().await?;
+        self.judge(&oauth::LOGIN, visit).await?;
+        due.retain(|(scenario, _)| scenario.name != oauth::LOGIN.name);
+        self.keep_worthwhile(&mut due, |scenario| (scenario.needs)(visit));
+        let launches = due.into_iter().map(|(scenario, revision)| Launch::of(revision, vec![scenario]));
+        try_join_all(launches.map(|launch| self.settle(launch, false))).await.map(drop)
+    }
+
+    /// Drops the scenarios that `needs` stops, and records why.
+    fn keep_worthwhile(&self, due: &mut Vec<(&'static Scenario, Revision)>, needs: impl Fn(&Scenario) -> Outcome) {
+        due.retain(|(scenario, revision)| {
+            needs(scenario).inspect_err(|stop| self.run.record_all(scenario, *revision, stop)).is_ok()
+        });
     }
 
     /// Offers every launch at once, for a person to visit.
     pub async fn serve(&self) -> anyhow::Result<()> {
         let visit = async |launch: Launch| {
             let visit = self.launch(&launch).await?;
-            let is_judged = |scenario: &Scenario| visit.has_begun() || scenario.company == Company::Alone;
+            let is_judged =
+                |scenario: &Scenario| visit.has_begun() || matches!(scenario.company, Company::Alone | Company::LogsIn);
             for scenario in launch.scenarios.iter().chain(&launch.rider).filter(|scenario| is_judged(scenario)) {
                 self.run.record(scenario, &visit, |outcome| outcome);
             }

@@ -34,7 +34,7 @@ impl Official {
     fn tool(self) -> Option<&'static str> {
         match self {
             ELICITATION => Some("test_client_elicitation_defaults"),
-            Self::Named(_) => None,
+            Self::Named(name) => name.starts_with("auth/").then_some("test-tool"),
             _ => Some("add_numbers"),
         }
     }

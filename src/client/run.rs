@@ -7,6 +7,7 @@ use std::{
 
 use futures_util::future::try_join_all;
 use mcpassay_protocol::{Revision, Revisions, meta};
+use tokio::sync::OnceCell;
 
 use super::{
     Company, Contract, Driver, Launcher, Official, Scenario, Stage, Visit, Who,
@@ -55,6 +56,8 @@ impl Default for Settings {
 /// The results gather in the run, so that one that is cut short still has those so far.
 pub struct Run {
     pub(super) settings: Settings,
+    /// Whether the client did anything when it was first asked to log in.
+    pub(super) attempts_oauth: OnceCell<Outcome>,
     launcher: Launcher,
     tally: Arc<Tally>,
     progress: Progress,
@@ -70,7 +73,7 @@ impl Run {
             Mutex::new(results::Target { name, transport: Some(driver.transport), ..results::Target::default() });
         let tally = Arc::new(Tally::new(&settings.checks, false));
         let launcher = Launcher::new(driver, settings.timeouts, settings.jobs, tally.observer());
-        Self { settings, launcher, tally, progress, summary, logs: Mutex::default() }
+        Self { settings, attempts_oauth: OnceCell::new(), launcher, tally, progress, summary, logs: Mutex::default() }
     }
 
     /// An error is one of ours or of the command line, such as a program that does not exist.
@@ -144,7 +147,7 @@ impl Run {
         more: impl FnOnce(&mut Stage),
     ) -> anyhow::Result<Visit> {
         self.progress.add_total(1);
-        let visit = self.launcher.launch(revision, scenarios, more).await;
+        let visit = Box::pin(self.launcher.launch(revision, scenarios, more)).await;
         self.progress.advance(false);
         visit
     }

@@ -39,6 +39,8 @@ pub enum Company {
     Alone,
     /// It only changes how the connection opens, and its judges read only that. It joins any one launch.
     Opens,
+    /// It asks for a login. It runs alone, after an ordinary login, which is the launch that its `needs` looks at.
+    LogsIn,
 }
 
 impl Scenario {

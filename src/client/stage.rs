@@ -101,6 +101,15 @@ impl Stage {
         &self.origins[number]
     }
 
+    pub fn origins(&self) -> &[String] {
+        &self.origins
+    }
+
+    /// Adds to the context that an official driver gets.
+    pub fn tell<const N: usize>(&mut self, members: [(&str, &str); N]) {
+        self.context.extend(members.map(|(name, value)| (name.to_owned(), value.into())));
+    }
+
     pub fn url(&self) -> String {
         format!("{}{}", self.origin(0), self.path)
     }

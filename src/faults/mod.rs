@@ -32,6 +32,7 @@ mod tools;
 
 pub use call::{Call, Reply};
 pub use layer::Layer;
+pub(crate) use oauth::edit_header;
 
 /// A layer by name.
 #[derive(Clone, Copy, Debug)]

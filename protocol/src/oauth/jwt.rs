@@ -3,7 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
+};
 use jsonwebtoken::{
     Algorithm, AlgorithmFamily, DecodingKey, EncodingKey,
     jwk::{Jwk, ThumbprintHash},
@@ -47,9 +50,17 @@ pub struct SigningKey {
 impl SigningKey {
     /// A new ES256 key.
     pub fn generate() -> Self {
+        Self::generate_with_pem().0
+    }
+
+    /// A new ES256 key, and the same as PKCS #8 text to hand to another program.
+    pub fn generate_with_pem() -> (Self, String) {
         let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).and_then(|pair| pair.to_pkcs8v1());
         let pair = pair.expect("the system has a random source");
-        Self::new(EncodingKey::from_ec_der(pair.as_ref()), Algorithm::ES256).expect("a generated key is usable")
+        let key = Self::new(EncodingKey::from_ec_der(pair.as_ref()), Algorithm::ES256);
+        let lines: String = pair.as_ref().chunks(48).map(|line| BASE64_STANDARD.encode(line) + "\n").collect();
+        let pem = format!("-----BEGIN PRIVATE KEY-----\n{lines}-----END PRIVATE KEY-----\n");
+        (key.expect("a generated key is usable"), pem)
     }
 
     /// Reads a PKCS #8 key for one of [`ALGORITHMS`].

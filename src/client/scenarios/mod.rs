@@ -7,6 +7,7 @@ pub(super) mod http;
 mod icons;
 mod jsonrpc;
 mod mrtr;
+pub(super) mod oauth;
 mod questions;
 mod receiver;
 mod schema;
@@ -27,6 +28,9 @@ const TOPICS: &[&[Scenario]] = &[
     icons::SCENARIOS,
     jsonrpc::SCENARIOS,
     mrtr::SCENARIOS,
+    oauth::SCENARIOS,
+    oauth::CALLBACKS,
+    oauth::EXTENSIONS,
     questions::SCENARIOS,
     receiver::SCENARIOS,
     tasks::SCENARIOS,

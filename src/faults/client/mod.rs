@@ -4,6 +4,7 @@
 //! from it what it should have acted on, or turns what it should have accepted into an error.
 
 mod answers;
+mod oauth;
 mod oddities;
 mod reading;
 mod sending;
@@ -19,6 +20,7 @@ const PIPE_BYTES: usize = 1 << 16;
 #[rustfmt::skip]
 const TOPICS: &[&[Fault]] = &[
     answers::FAULTS,
+    oauth::FAULTS,
     oddities::FAULTS,
     reading::FAULTS,
     sending::FAULTS,

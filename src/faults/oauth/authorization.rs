@@ -6,14 +6,9 @@ use http::{
     StatusCode,
     header::{CACHE_CONTROL, LOCATION},
 };
-use mcpassay_protocol::{
-    http::empty_response,
-    oauth::{Params, pkce},
-};
+use mcpassay_protocol::{http::empty_response, oauth::pkce};
 use serde_json::{Value, json};
-use url::{Url, form_urlencoded};
 
-use super::edit_header;
 use crate::faults::{Call, Fault, Layer, Reply, fault};
 
 const AUTHORIZE: &str = "/auth/authorize";
@@ -25,7 +20,7 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
             "/auth/register" => Some(Reply::Message(201, json!({"client_id": "anyone"}))),
             AUTHORIZE => {
                 let mut response = empty_response(StatusCode::FOUND);
-                let location = format!("{}?code=for-anyone", param(call, "redirect_uri")?);
+                let location = format!("{}?code=for-anyone", call.param("redirect_uri")?);
                 response.headers_mut().insert(LOCATION, location.try_into().ok()?);
                 Some(Reply::Http(response))
             }
@@ -35,37 +30,31 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
     fault("state-dropped", "the authorization response has no state", || response_without("state")),
     fault("iss-dropped", "the authorization response has no iss", || response_without("iss")),
     fault("resource-case-sensitive", "a resource in upper case is refused", || {
-        Layer::protected().instead(|call| param(call, "resource")?.starts_with("HTTP").then_some(Reply::Status(400)))
+        Layer::protected().instead(|call| call.param("resource")?.starts_with("HTTP").then_some(Reply::Status(400)))
     }),
     fault("tokens-cacheable", "the token response may be cached", || {
         Layer::protected().head(|_, head, _| drop(head.headers.remove(CACHE_CONTROL)))
     }),
     fault("verifier-optional", "a code is redeemed without its verifier", || {
-        let is_missing = |call: &Call| param(call, "code").is_some() && param(call, "code_verifier").is_none();
+        let is_missing = |call: &Call| call.param("code").is_some() && call.param("code_verifier").is_none();
         Layer::protected().instead(move |call| is_missing(call).then(tokens))
     }),
     fault("verifier-ignored", "any well-formed verifier redeems a code", || {
-        Layer::protected().instead(|call| pkce::is_well_formed(&param(call, "code_verifier")?).then(tokens))
+        Layer::protected().instead(|call| pkce::is_well_formed(&call.param("code_verifier")?).then(tokens))
     }),
     fault("code-reusable", "a code can be redeemed again", || {
         let used = Mutex::new(HashSet::new());
-        Layer::protected().instead(move |call| (!used.lock().ok()?.insert(param(call, "code")?)).then(tokens))
+        Layer::protected().instead(move |call| (!used.lock().ok()?.insert(call.param("code")?)).then(tokens))
     }),
     fault("refresh-token-kept", "a refresh gives the same refresh token back", || {
         token_response(|call, answer| {
-            param(call, "refresh_token").into_iter().for_each(|old| answer["refresh_token"] = old.into())
+            call.param("refresh_token").into_iter().for_each(|old| answer["refresh_token"] = old.into())
         })
     }),
     fault("tokens-last-a-year", "access tokens last a year", || {
         token_response(|_, answer| answer["expires_in"] = (365 * 24 * 3600).into())
     }),
 ];
-
-/// A parameter of an authorization request or a token request.
-fn param(call: &Call, name: &str) -> Option<String> {
-    let encoded = if call.path() == TOKEN { &call.body } else { call.head.uri.query()?.as_bytes() };
-    Params::parse(encoded).ok()?.get(name).map(str::to_owned)
-}
 
 fn tokens() -> Reply {
     Reply::Message(200, json!({"access_token": "not-earned", "token_type": "Bearer"}))
@@ -80,13 +69,5 @@ fn token_response(edit: fn(&Call, &mut Value)) -> Layer {
 }
 
 fn response_without(name: &'static str) -> Layer {
-    Layer::protected().head(move |_, head, _| {
-        edit_header(head, LOCATION, |location| {
-            let mut url = Url::parse(location).ok()?;
-            let kept = url.query_pairs().filter(|(found, _)| found != name);
-            let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).finish();
-            url.set_query(Some(&query));
-            Some(url.into())
-        });
-    })
+    Layer::protected().callback(name, |_, _| String::new())
 }

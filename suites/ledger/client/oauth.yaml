@@ -172,6 +172,7 @@
   earlier:
     2025-11-25: basic/authorization#implementation-requirements
   text: The client's document is served at that URL, with client_name, redirect_uris and a client_id equal to the URL.
+  unseen: The document is on the client's own host, and a run contacts no other host.
 
 - id: client-oauth.cimd-advertised
   level: should
@@ -377,6 +378,7 @@
   earlier:
     2025-11-25: basic/authorization#communication-security
   text: Credentials, codes and tokens travel over HTTPS only, loopback redirects aside.
+  unseen: The staged servers listen on loopback, where clients rightly accept plain HTTP.
 
 - id: client-oauth.pkce
   level: must
@@ -465,6 +467,7 @@
   revisions: 2025-11-25..
   page: https://github.com/modelcontextprotocol/ext-auth/blob/main/specification/draft/enterprise-managed-authorization.mdx#4-token-exchange
   text: The token exchange is authenticated if the identity provider requires that for sign-in.
+  unseen: A driver is given no secret for the identity provider.
 
 - id: client-oauth.enterprise-grant
   level: must
