@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mcpassay::{
     cases,
-    catalogue::{self, ledger},
+    catalogue::{self, coverage::Coverage, ledger},
     faults,
     results::{Level, Side},
     rules,
@@ -73,4 +73,28 @@ fn a_level_is_backed_by_a_requirement_on_every_revision() {
 fn no_requirement_is_both_checked_and_called_unseen() {
     let cited = catalogue::checks().iter().flat_map(|check| &check.requirements).filter_map(|id| ledger::find(id));
     assert_none("cited, but unseen", cited.filter(|entry| entry.unseen.is_some()).map(|entry| &entry.id));
+}
+
+#[test]
+fn nearly_all_that_the_wire_can_show_has_a_check() {
+    let totals = Coverage::of_catalogue().totals;
+    for (side, level, floor) in
+        [(Side::Server, Level::Must, 95.0), (Side::Server, Level::Should, 90.0), (Side::Client, Level::Must, 95.0)]
+    {
+        let total = totals.iter().find(|total| (total.side, total.level) == (side, level)).unwrap();
+        assert!(total.percent() >= floor, "{total:?}; see `mcpassay coverage --gaps`");
+    }
+}
+
+#[test]
+fn the_manual_lists_the_checks_as_they_are() {
+    let page = catalogue::manual::page(&catalogue::checks().iter().collect::<Vec<_>>());
+    assert!(include_str!("../docs/checks.md") == page, "run `cargo run -- list --format markdown > docs/checks.md`");
+}
+
+#[test]
+fn the_manual_maps_the_official_suite_to_checks_that_exist() {
+    let rows = include_str!("../docs/official-suite.md").lines().filter(|line| line.starts_with("| `"));
+    let named = rows.filter_map(|row| row.split('|').nth(2)).flat_map(|ours| ours.split('`').skip(1).step_by(2));
+    assert_none("not checks", named.filter(|id| catalogue::find(id).is_none()));
 }
