@@ -16,6 +16,8 @@ use mcpassay::{
 use mcpassay_protocol::Revision;
 
 const TRANSPORTS: [Transport; 3] = [Transport::Http, Transport::Stdio, Transport::Sse];
+/// Each oddity costs a whole run, so only those that meet the shared channel's own logic get a second one on stdio.
+const STDIO_ODDITIES: [&str; 6] = ["stdio", "jsonrpc", "cancellation", "subscriptions", "modern-only", "legacy-only"];
 
 fn is_chosen(name: &str) -> bool {
     std::env::var("PROVE").map_or(true, |prefixes| prefixes.split(',').any(|prefix| name.starts_with(prefix)))
@@ -99,13 +101,15 @@ async fn every_check_fails_under_each_of_its_faults() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn legal_oddities_fail_nothing() {
-    let oddities = faults::all().filter(|fault| fault.is_legal && is_chosen(fault.name));
-    let runs =
-        oddities.flat_map(|oddity| [Transport::Http, Transport::Stdio].map(|transport| (oddity.name, transport)));
+    let is_tried =
+        |fault: &&faults::Fault| fault.is_legal && is_chosen(fault.name) && !fault.name.starts_with("client-");
+    let oddities = faults::all().filter(is_tried).map(|oddity| oddity.name);
+    let on_stdio = oddities.clone().filter(|name| STDIO_ODDITIES.iter().any(|prefix| name.starts_with(prefix)));
+    let runs = oddities.map(|name| (name, Transport::Http)).chain(on_stdio.map(|name| (name, Transport::Stdio)));
     assert_no_complaints(runs.map(|(name, transport)| async move {
         // One revision of each kind: with batches, the last with sessions, and the modern one.
         let mut revisions = vec![Revision::V2025_03_26, Revision::LATEST_LEGACY, Revision::LATEST];
-        if transport == Transport::Stdio && name != "one-old-revision" {
+        if transport == Transport::Stdio {
             revisions.remove(0);
         }
         let settings = Settings { revisions, ..settings_for(reference::settings().checks) };

@@ -4,6 +4,7 @@ use mcpassay_protocol::{
     headers::{self, AnnotationError},
     json::pointer_step,
     jsonrpc::code,
+    shape,
 };
 use serde_json::Value;
 
@@ -35,7 +36,9 @@ fn correct_accepted(seen: &Seen) -> Ruling {
     if seen.exchange.error_code() != Some(code::HEADER_MISMATCH) {
         return seen.exchange.response().and(holds());
     }
-    let method = seen.exchange.method()?;
+    // Which headers belong to a method that this revision lacks is not specified.
+    let is_defined = |method: &&str| shape::method(method).is_some_and(|known| known.revisions.contains(seen.revision));
+    let method = seen.exchange.method().filter(is_defined)?;
     let bindings = match method {
         "tools/call" => headers::bindings(seen.called_tool()?.input_schema()).ok()?,
         _ => Vec::new(),
