@@ -8,7 +8,7 @@ use crate::{
     catalogue::steps::Answer,
     discover::List,
     fixtures::{PROMPT_TRIGGER, TOOL_TRIGGER},
-    transcript::brief,
+    transcript::{End, brief},
     verdict::{Outcome, OutcomeExt, blocked, combine, fail, skip},
 };
 
@@ -91,6 +91,9 @@ async fn announces(context: &Context, list: &str, trigger: &str) -> Outcome {
     match (call.success(), is_announced) {
         (None, _) => skip(format!("the server has no working {trigger}")),
         (_, true) => Ok(()),
+        _ if stream.end != End::Open || stream.calls("notifications/cancelled").next().is_some() => {
+            blocked("the server ended the subscription before the change")
+        }
         (_, false) => fail(&stream, format!("after {trigger}, the subscription got no {wanted}")),
     }
 }

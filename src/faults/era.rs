@@ -133,7 +133,11 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("notification-of-another-era", "a legacy client is sent a modern notification", || {
         announcing(|| jsonrpc::notification("notifications/subscriptions/acknowledged", json!({"notifications": {}})))
     }),
-    oddity("era-no-prompts", "there are no prompts, and unknown capabilities and extensions are declared", no_prompts),
+    oddity("era-no-prompts", "there are no prompts, and unknown capabilities and extensions are declared", || {
+        no_prompts().messages(|_, message| {
+            Vec::from_iter((message["method"] != "notifications/prompts/list_changed").then_some(message))
+        })
+    }),
     oddity(
         "era-no-counteroffer",
         "an unknown version in initialize gets the error that the specification shows",

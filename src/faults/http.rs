@@ -82,6 +82,11 @@ pub(super) const FAULTS: &[Fault] = &[
         labelling("Application/JSON; charset=UTF-8")
             .and(answering(Method::GET, refused))
             .and(answering(Method::DELETE, refused))
+            // Without GET no stream can be resumed, so none may be closed early.
+            .instead(|call| {
+                (!call.is_modern() && call.params()["name"] == "test_reconnection")
+                    .then(|| call.result(json!({"content": []})))
+            })
     }),
 ];
 

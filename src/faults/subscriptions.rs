@@ -62,7 +62,8 @@ pub(super) const FAULTS: &[Fault] = &[
             .instead(|call| {
                 let result = json!({"_meta": {meta::SUBSCRIPTION_ID: call.id()}});
                 let end = if call.id().is_string() { cancellation(&call.id()) } else { call.response(result) };
-                call.params()["notifications"].is_object().then(|| ending(call, vec![end]))?
+                let filter = &call.params()["notifications"];
+                (filter.is_object() && filter.get("taskIds").is_none()).then(|| ending(call, vec![end]))?
             })
             .before_response(|call| {
                 let is_changing =
