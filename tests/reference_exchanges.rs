@@ -1,4 +1,4 @@
-//! What the reference gateway answers in each case, as snapshots: a change in the gateway or in a case shows in review.
+//! What the reference gateway answers in each linear case, as snapshots: a change in the gateway or in a case shows in review.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,7 +8,6 @@ use std::{
 };
 
 use mcpassay::{
-    cases,
     catalogue::Check,
     probe::Timeouts,
     reference,
@@ -19,14 +18,9 @@ use mcpassay::{
 };
 use mcpassay_protocol::Revision;
 
-/// What the Rust cases of these topics send depends on timing: they poll, race or cancel.
-const TIMED_TOPICS: [&str; 8] =
-    ["cancellation", "fixtures", "logging", "mrtr", "oauth", "progress", "subscriptions", "tasks"];
-
+/// What a Rust case sends can depend on timing, or on which tool answered quickest, so only linear cases are recorded.
 fn is_repeatable(check: &&Check) -> bool {
-    cases::is_case(check)
-        && check.reference.is_empty()
-        && !(check.steps.is_empty() && TIMED_TOPICS.contains(&check.topic()))
+    !check.steps.is_empty() && check.reference.is_empty()
 }
 
 /// Without ids, session ids and the choice of tool, which change from run to run.
