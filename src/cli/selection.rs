@@ -1,5 +1,7 @@
 //! The options that choose checks and revisions.
 
+use std::collections::HashSet;
+
 use anyhow::{bail, ensure};
 use globset::Glob;
 use mcpassay_protocol::Revision;
@@ -49,9 +51,11 @@ impl SelectionArgs {
             bail!("--only {idle} matches no check{hint}; `mcpassay list` names them");
         }
         let (is_named, is_skipped) = (matcher(&self.only), matcher(&self.skip));
-        let named = offered.into_iter().filter(|check| self.only.is_empty() || is_named(check));
+        let named = offered.iter().copied().filter(|check| self.only.is_empty() || is_named(check));
         let mut chosen = catalogue::with_provokers(named.filter(|check| !is_skipped(check)).collect());
-        chosen.retain(|check| !is_skipped(check));
+        // A command that offers rules without their cases, such as `replay`, must not send those cases.
+        let offered_ids: HashSet<_> = offered.iter().map(|check| &check.id).collect();
+        chosen.retain(|check| offered_ids.contains(&check.id) && !is_skipped(check));
         ensure!(!chosen.is_empty(), "--skip leaves no check to run");
         Ok(chosen)
     }

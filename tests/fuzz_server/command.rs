@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use mcpassay::faults::Layer;
+use mcpassay::{faults::Layer, rules};
 use mcpassay_protocol::headers;
 use serde_json::json;
 
@@ -37,6 +37,9 @@ fn a_finding_fails_the_run_and_its_reproducer_shows_it_again() {
     assert_eq!(again.status.code(), Some(1), "{again:?}");
     let twin = Server::under(planted::use_after_delete(false));
     folder.run(&format!("replay {file} {}", twin.url())).ends(0, "Passed");
+    let replayed = folder.run(&format!("replay {file} --format json {}", twin.url())).report().results;
+    let cases: Vec<_> = replayed.iter().map(|result| &result.id).filter(|id| rules::find(id).is_none()).collect();
+    assert_eq!(cases, [&failures[0].id]);
     folder.run(&format!("server --suite {file} --only finding {}", server.url())).ends(1, "unhandled exception");
     folder.run(&format!("explain {}", failures[0].id)).ends(0, "unhandled exception");
 }
