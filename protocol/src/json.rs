@@ -19,6 +19,18 @@ pub enum JsonError {
     Syntax(String),
 }
 
+/// The type of a value, with its article.
+pub(crate) fn type_phrase(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}
+
 /// Parses one JSON text. An escaped lone surrogate, which the grammar allows, becomes U+FFFD.
 pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     let text = str::from_utf8(bytes).map_err(|error| JsonError::NotUtf8(error.valid_up_to()))?;

@@ -19,6 +19,10 @@ use tokio::sync::OnceCell;
 use self::protection::Protection;
 use crate::transcript::{Conversation, Exchange};
 
+pub(crate) fn is_declared(capabilities: &Value, pointer: &str) -> bool {
+    capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+}
+
 /// What a server offers at one revision.
 #[derive(Debug)]
 pub struct Offer {
@@ -71,7 +75,7 @@ impl Offer {
 
     /// Whether the capability at this path, such as `/resources/subscribe`, is declared.
     pub fn declares(&self, pointer: &str) -> bool {
-        self.capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+        is_declared(&self.capabilities, pointer)
     }
 
     /// The name and version that the server gives for itself.

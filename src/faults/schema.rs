@@ -3,7 +3,7 @@
 use mcpassay_protocol::json;
 use serde_json::{Map, Value, json};
 
-use super::{Call, Fault, Layer, Reply, edits::listing, fault, oddity};
+use super::{Fault, Layer, edits::listing, fault, jsonrpc::crashing, oddity};
 use crate::discover::List;
 
 pub(super) const FAULTS: &[Fault] = &[
@@ -74,8 +74,4 @@ fn explosive() -> Layer {
         (0..30).map(|level| (level.to_string(), json!({"allOf": [reference(level + 1), reference(level + 1)]})));
     let definitions: Map<_, _> = doubling.chain([("30".into(), json!({"type": "string"}))]).collect();
     with("explosive", reference(0), definitions.into())
-}
-
-fn crashing(is_fatal: fn(&Call) -> bool) -> Layer {
-    Layer::new().instead(move |call| is_fatal(call).then_some(Reply::Crash))
 }

@@ -4,10 +4,10 @@ use std::{collections::BTreeMap, fs, os::unix::fs::PermissionsExt, process::Comm
 
 use serde_json::Value;
 
-use super::{Folder, Run, hostile_text::hostile, weather};
+use super::{Folder, Ran, hostile_text::hostile, weather};
 
 /// Fills in the step's variables from `action.yml` itself, so that the two cannot drift apart.
-fn step(folder: &Folder, given: &[(&str, &str)]) -> Run {
+fn step(folder: &Folder, given: &[(&str, &str)]) -> Ran {
     let action: Value = serde_saphyr::from_str(include_str!("../../action.yml")).unwrap();
     let step = action["runs"]["steps"].as_array().unwrap().last().unwrap();
     let mut inputs = BTreeMap::from([("binary", env!("CARGO_BIN_EXE_mcpassay"))]);

@@ -3,7 +3,7 @@
 use mcpassay::results::{Command, Report, Shard, Status, Target};
 use serde_json::{Value, json};
 
-use super::{Folder, Run, results_of, weather, with_status, without_must_failure};
+use super::{Folder, Ran, results_of, weather, with_status, without_must_failure};
 
 const MISMATCH: &str = "headers/name-mismatch";
 
@@ -14,7 +14,7 @@ impl Folder {
         folder
     }
 
-    fn gate(&self, option: &str) -> Run {
+    fn gate(&self, option: &str) -> Ran {
         self.run(format!("run.json --baseline known.json {option}").trim_end())
     }
 

@@ -59,7 +59,7 @@ fn no_format_can_act_on_a_terminal_or_a_ci_runner() {
 #[test]
 fn escapes_are_shown_rather_than_obeyed_with_colour_on() {
     let folder = Folder::with(&hostile());
-    let output = super::Run::from(
+    let output = super::Ran::from(
         folder.command("run.json").env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1").output().unwrap(),
     );
     assert!(output.stdout.contains(r"\u{1b}[2J") && !output.stdout.contains("\x1b[2J"));

@@ -6,15 +6,14 @@ mod baselines;
 mod formats;
 mod hostile_text;
 mod merging;
+#[path = "../support/mod.rs"]
+mod support;
 mod verdicts;
 
-use std::{
-    fs,
-    path::PathBuf,
-    process::{Command, Output},
-};
+use std::{fs, path::PathBuf, process::Command};
 
 use mcpassay::results::{CheckResult, Report, Status};
+use support::Ran;
 use tempfile::TempDir;
 
 /// A made-up run with a must and a should failure, advice, and results that are blocked, passed and skipped.
@@ -36,12 +35,6 @@ fn without_must_failure() -> Report {
 }
 
 struct Folder(TempDir);
-
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
 
 impl Folder {
     /// A folder that holds the report as `run.json`.
@@ -69,27 +62,7 @@ impl Folder {
         command
     }
 
-    fn run(&self, arguments: &str) -> Run {
+    fn run(&self, arguments: &str) -> Ran {
         self.command(arguments).output().unwrap().into()
-    }
-}
-
-impl From<Output> for Run {
-    fn from(output: Output) -> Self {
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
-    }
-}
-
-impl Run {
-    #[track_caller]
-    fn ends(self, code: i32, saying: &str) -> Self {
-        let printed = format!("{}{}", self.stdout, self.stderr);
-        assert!(self.code == code && printed.contains(saying), "exit {}, and printed:\n{printed}", self.code);
-        self
-    }
-
-    fn report(&self) -> Report {
-        serde_json::from_str(&self.stdout).unwrap()
     }
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use mcpassay::results::{Report, Status, Target};
 use serde_json::json;
 
-use super::{Folder, Run, weather, with_status, without_must_failure};
+use super::{Folder, Ran, weather, with_status, without_must_failure};
 
 fn cut_short(mut report: Report) -> Report {
     report.targets[0].incomplete = Some("the server died".into());
@@ -80,7 +80,7 @@ fn a_closed_pipe_is_an_error_and_the_files_are_still_written() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = folder.command("run.json --out out").stdout(Stdio::from(writer)).output().unwrap();
-    Run::from(output).ends(2, "cannot print the report");
+    Ran::from(output).ends(2, "cannot print the report");
     folder.run("out").ends(1, "Failed");
 }
 
@@ -94,7 +94,7 @@ fn a_failed_write_leaves_the_earlier_reports_whole() {
     let script = r#"trap '' XFSZ; ulimit -f 20; exec "$0" report run.json --out out"#;
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_mcpassay")]).current_dir(folder.path(""));
-    Run::from(shell.output().unwrap()).ends(2, "cannot write out/report.html");
+    Ran::from(shell.output().unwrap()).ends(2, "cannot write out/report.html");
     folder.run("out").ends(0, "Passed");
     assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 6);
 }

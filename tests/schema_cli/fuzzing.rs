@@ -14,7 +14,7 @@ fn start_fuzzing(options: &[&str], script: &str) -> Child {
     start(&[&["fuzz", "schema", "--seed", "1", "--time", "600", "--format", "json"], options, &resolver].concat())
 }
 
-fn failures(run: &Run) -> Vec<CheckResult> {
+fn failures(run: &Ran) -> Vec<CheckResult> {
     let report: Report = serde_json::from_str(&run.stdout).unwrap();
     report.results.into_iter().filter(|result| result.status == Status::Fail).collect()
 }

@@ -4,30 +4,26 @@ mod commands;
 #[cfg(unix)]
 mod fuzzing;
 mod properties;
+#[path = "../support/mod.rs"]
+mod support;
 
 use std::{
     io::Write,
     process::{Child, Command, Stdio},
 };
 
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
+use support::Ran;
 
 fn start(arguments: &[&str]) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mcpassay"));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn finish(child: Child) -> Run {
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+fn finish(child: Child) -> Ran {
+    child.wait_with_output().unwrap().into()
 }
 
-fn run(arguments: &[&str], input: impl Into<Vec<u8>>) -> Run {
+fn run(arguments: &[&str], input: impl Into<Vec<u8>>) -> Ran {
     let mut child = start(arguments);
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.into());
     std::thread::spawn(move || stdin.write_all(&input));

@@ -159,15 +159,3 @@ pub fn shorten(mut text: String) -> String {
     }
     text
 }
-
-/// The type of a value, with its article.
-pub fn type_phrase(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
-    }
-}

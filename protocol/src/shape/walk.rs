@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
         if self.has_type(shape, value) {
             self.descend(shape, value, at);
         } else {
-            let (found, expected) = (type_of(value), self.expected(shape));
+            let (found, expected) = (json::type_phrase(value), self.expected(shape));
             self.report(at.entering(shape), format_args!("is {found}, not {expected}"));
         }
     }
@@ -222,7 +222,7 @@ impl<'a> Walk<'a> {
     }
 
     fn report_word<'w>(&mut self, at: At, value: &Value, words: impl Iterator<Item = &'w str>) {
-        let found = value.as_str().map_or_else(|| type_of(value).to_owned(), quoted);
+        let found = value.as_str().map_or_else(|| json::type_phrase(value).to_owned(), quoted);
         self.report(at, format_args!("is {found}, not {}", alternatives(words.map(quoted).collect())));
     }
 
@@ -236,17 +236,6 @@ impl<'a> Walk<'a> {
         if violations.iter().all(|earlier| earlier.pointer != pointer) {
             violations.push(Violation { pointer, message: message.to_string(), within: at.within });
         }
-    }
-}
-
-fn type_of(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
     }
 }
 

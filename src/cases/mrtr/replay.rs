@@ -103,11 +103,12 @@ pub async fn untrusted(context: &Context) -> Outcome {
     .await
 }
 
-/// Whether the state is one that the server verifies: sealed, or a handle of its own for each chain.
-pub async fn is_verified(context: &Context, round: &Round<'_>, state: &str) -> bool {
+/// Skips unless the state is one that the server verifies: sealed, or a handle of its own for each chain.
+pub async fn skip_unless_verified(context: &Context, round: &Round<'_>, state: &str) -> Outcome {
     let is_repeated = sampled(context).iter().any(|first| first.state() == Some(state));
     let is_handle = state.len() >= 16 && !is_repeated && forged(state, "").is_none();
-    is_sealed(state) || (is_handle && refuses_alterations(context, round, state).await.is_ok())
+    let is_verified = is_sealed(state) || (is_handle && refuses_alterations(context, round, state).await.is_ok());
+    if is_verified { Ok(()) } else { skip("the state is not one that the server verifies") }
 }
 
 pub async fn bound_to_request(context: &Context) -> Outcome {
@@ -115,9 +116,7 @@ pub async fn bound_to_request(context: &Context) -> Outcome {
         context,
         |_| true,
         |round, state| async move {
-            if !is_verified(context, &round, &state).await {
-                return skip("the state is not one that the server verifies");
-            }
+            skip_unless_verified(context, &round, &state).await?;
             let mut moves = Vec::new();
             if let Some(arguments) = other_arguments(context, round.sample) {
                 moves.push((round.retry(context).set("/params/arguments", arguments), "other arguments".to_owned()));

@@ -12,14 +12,14 @@ use crate::{
         cases,
         mrtr::{
             chain::{asks_for_input, is_completed},
-            replay::{is_verified, on_states},
+            replay::{on_states, skip_unless_verified},
         },
     },
     catalogue::steps::Base,
     discover::List,
     probe::{Draft, Session},
     transcript::Exchange,
-    verdict::{Outcome, Stop, blocked, fail, skip},
+    verdict::{Outcome, Stop, blocked, fail},
 };
 
 /// How many resources are read as both users.
@@ -88,9 +88,7 @@ async fn state(context: &Context, other: &Other) -> Outcome {
         context,
         |_| true,
         |round, state| async move {
-            if !is_verified(context, &round, &state).await {
-                return skip("the state is not one that the server verifies");
-            }
+            skip_unless_verified(context, &round, &state).await?;
             if !asks_for_input(&*other.send(round.sample.again(context)).await?) {
                 return blocked("the second identity is not asked for input by the same request");
             }

@@ -19,7 +19,10 @@ use mcpassay_protocol::{
 use serde_json::Value;
 
 use super::{Rule, Seen};
-use crate::transcript::{Conversation, Exchange, Frame, history::History, is_sound_call};
+use crate::{
+    discover::is_declared,
+    transcript::{Conversation, Exchange, Frame, history::History, is_sound_call},
+};
 
 pub(super) fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {
     [answers::RULES, era::RULES, headers::RULES, jsonrpc::RULES, requests::RULES, shapes::RULES].into_iter().flatten()
@@ -73,8 +76,4 @@ impl<'a> Said<'a> {
     fn client_declares(&self, pointer: &str) -> bool {
         is_declared(&self.conversation.client_capabilities(self.exchange), pointer)
     }
-}
-
-fn is_declared(capabilities: &Value, pointer: &str) -> bool {
-    capabilities.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
 }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Document, Edge, ROOT, Reference, Resource, ResourceId, Role, Site, SiteId, absolute};
 use crate::json::MAX_DEPTH;
+use crate::json::type_phrase;
 use crate::schema::{
     Kind,
     dialect::Dialect,
@@ -16,7 +17,7 @@ use crate::schema::{
     meter::Exhausted,
     pattern::{self, PatternError},
     pointer::{Address, split_reference},
-    value::{quote, shorten, size, type_phrase},
+    value::{quote, shorten, size},
 };
 
 const SITE_COST: usize = 256;

@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use super::{Document, Edge, ROOT, Reference, ResourceId, Role, SiteId, absolute};
+use crate::json::type_phrase;
 use crate::schema::{
     Kind,
     dialect::meta_schema,
     meter::Exhausted,
     pointer::{split_reference, step_into},
-    value::{quote, type_phrase},
+    value::quote,
 };
 
 impl<'a> Document<'a> {

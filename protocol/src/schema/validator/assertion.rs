@@ -4,10 +4,11 @@ use std::{cmp::Ordering, collections::HashSet};
 
 use serde_json::{Number, Value};
 
+use crate::json::type_phrase;
 use crate::schema::{
     form::TYPES,
     meter::{Exhausted, Meter},
-    value::{canonical, compare, is_integer, is_multiple, quote, type_phrase},
+    value::{canonical, compare, is_integer, is_multiple, quote},
 };
 
 /// What looking up a name costs, before its length.
