@@ -20,10 +20,11 @@ use hyper::{
 use hyper_util::rt::{TokioIo, TokioTimer};
 use mcpassay_protocol::http::{Body, Handler, Request, Response, empty_response};
 use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
     sync::{OwnedSemaphorePermit, Semaphore},
 };
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 /// A longer request body is answered with 413.
 pub const MAX_BODY_BYTES: usize = 16 << 20;
@@ -46,6 +47,7 @@ pub struct Listener {
 #[derive(Debug)]
 pub struct Serving {
     address: SocketAddr,
+    connections: TaskTracker,
     _accepting: AbortOnDropHandle<()>,
 }
 
@@ -62,8 +64,9 @@ impl Listener {
     }
 
     pub fn serve(self, handler: Handler) -> Serving {
-        let accepting = tokio::spawn(accept(self.socket, handler));
-        Serving { address: self.address, _accepting: AbortOnDropHandle::new(accepting) }
+        let connections = TaskTracker::new();
+        let accepting = tokio::spawn(accept(self.socket, handler, connections.clone()));
+        Serving { address: self.address, connections, _accepting: AbortOnDropHandle::new(accepting) }
     }
 }
 
@@ -71,6 +74,17 @@ impl Serving {
     /// `http://127.0.0.1:PORT`
     pub fn origin(&self) -> String {
         format!("http://{}", self.address)
+    }
+
+    /// Resolves when every connection that was made before this call has ended.
+    pub async fn drained(&self) -> io::Result<()> {
+        // Connections are accepted in order, so the others are tracked by the time this one has been closed.
+        let mut last = TcpStream::connect(self.address).await?;
+        last.shutdown().await?;
+        last.read_to_end(&mut Vec::new()).await?;
+        self.connections.close();
+        self.connections.wait().await;
+        Ok(())
     }
 }
 
@@ -81,12 +95,12 @@ struct Connection {
     answering: Arc<()>,
 }
 
-async fn accept(socket: TcpListener, handler: Handler) {
+async fn accept(socket: TcpListener, handler: Handler, tasks: TaskTracker) {
     let (mut connections, pool) = (VecDeque::new(), Arc::new(Semaphore::new(POOL_BYTES)));
     loop {
         match socket.accept().await {
             Ok((stream, _)) if connections.len() < MAX_CONNECTIONS || make_room(&mut connections) => {
-                connections.push_back(connect(stream, handler.clone(), pool.clone()));
+                connections.push_back(connect(stream, handler.clone(), pool.clone(), &tasks));
             }
             Ok(_) => {}
             // Out of descriptors, most likely.
@@ -105,7 +119,7 @@ fn make_room(connections: &mut VecDeque<Connection>) -> bool {
     connections.len() < before || dawdler.and_then(|index| connections.remove(index)).is_some()
 }
 
-fn connect(stream: TcpStream, handler: Handler, pool: Arc<Semaphore>) -> Connection {
+fn connect(stream: TcpStream, handler: Handler, pool: Arc<Semaphore>, tasks: &TaskTracker) -> Connection {
     let _ = stream.set_nodelay(true);
     let answering = Arc::new(());
     let marker = Arc::downgrade(&answering);
@@ -125,7 +139,7 @@ fn connect(stream: TcpStream, handler: Handler, pool: Arc<Semaphore>) -> Connect
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(READ_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
     let serving = builder.serve_connection(TokioIo::new(stream), service);
-    Connection { task: AbortOnDropHandle::new(tokio::spawn(async { drop(serving.await) })), answering }
+    Connection { task: AbortOnDropHandle::new(tasks.spawn(async { drop(serving.await) })), answering }
 }
 
 /// The body, and its share of the pool.

@@ -25,6 +25,7 @@ use crate::{
 
 /// A client that keeps busy gets this many timeouts in all.
 const TIMEOUTS_PER_VISIT: u32 = 12;
+const SHORT_PROBE: Duration = Duration::from_millis(100);
 
 /// The client, and how it is told what to do.
 #[derive(Clone, Debug)]
@@ -110,6 +111,10 @@ impl Launcher {
                 (Ending::Unwatched, String::new())
             }
         };
+        if ending != Ending::Unwatched {
+            // Another process, such as a browser, may keep a connection open.
+            let _ = timeout(self.timeouts.patience(), venue.drained()).await;
+        }
         let records = std::mem::take(&mut *lock(&venue.log.records));
         Ok(Visit::new(stage, self.driver.contract, records, renamed, (ending, stderr)))
     }
@@ -193,10 +198,8 @@ async fn run_reference(
     let variable = |name: &str| stage.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.clone());
     let mut client =
         driver::Driver { scenario: driver::Scenario::from_variables(variable)?, ..driver::Driver::default() };
-    if stage.transport != Transport::Stdio {
-        // Over HTTP every probe is answered, so load must not be mistaken for silence.
-        client.options.probe_timeout = client.options.request_timeout;
-    }
+    // Load must not be mistaken for silence, and silence need not be waited out.
+    client.options.probe_timeout = if stage.ignores_probes { SHORT_PROBE } else { client.options.request_timeout };
     let server = match address {
         Address::Url(url) => {
             // No stage uses TLS, and loading the system's roots would take longer than the visit.

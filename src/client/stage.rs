@@ -35,6 +35,8 @@ pub struct Stage {
     pub cursors: Vec<&'static str>,
     /// Cuts each line on stdio into the pieces that are written.
     pub pieces: fn(Bytes) -> Vec<Bytes>,
+    /// The server never answers a modern request.
+    pub ignores_probes: bool,
     /// Variables for the client's environment.
     pub env: Vec<(String, String)>,
     /// Members of the context that an official driver gets.
@@ -77,6 +79,7 @@ impl Stage {
             capabilities: json!({"tools": {}}),
             cursors: Vec::new(),
             pieces: |line| vec![line],
+            ignores_probes: false,
             env: Vec::new(),
             context: Map::new(),
             kept: Extensions::new(),

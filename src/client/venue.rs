@@ -6,11 +6,12 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::join_all;
 use http::StatusCode;
 use mcpassay_protocol::http::{Body, Handler, Request, Response, empty_response};
 use mcpassay_reference_server::listener::{Listener, Serving};
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::Instant};
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::{Sent, Stage, bridge, lock};
 use crate::{
@@ -27,8 +28,9 @@ const PIPE_BYTES: usize = 1 << 16;
 pub struct Venue {
     pub address: Address,
     pub log: Arc<Log>,
-    _origins: Vec<Serving>,
-    _relays: Option<AbortOnDropHandle<()>>,
+    origins: Vec<Serving>,
+    relays: TaskTracker,
+    _accepting: Option<AbortOnDropHandle<()>>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,14 +65,15 @@ impl Venue {
     ) -> anyhow::Result<Self> {
         let (server, log) = (stage.server(patience)?, Arc::new(Log::default()));
         let tap = log.tap(rules, case);
-        let (mut address, mut relays) = (Address::Url(stage.url()), None);
+        let (mut address, relays, mut accepting) = (Address::Url(stage.url()), TaskTracker::new(), None);
         let endpoint = match stage.transport {
             Transport::Http => Some(tap.http(server)),
             Transport::Sse => Some(tap.http(bridge::http_sse(server, stage.path.clone()))),
             Transport::Stdio => {
                 let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
                 address = Address::Relay(socket.local_addr()?.port());
-                relays = Some(AbortOnDropHandle::new(tokio::spawn(serve_relays(socket, tap, server, stage.pieces))));
+                let serving = serve_relays(socket, tap, server, stage.pieces, relays.clone());
+                accepting = Some(AbortOnDropHandle::new(tokio::spawn(serving)));
                 None
             }
         };
@@ -87,11 +90,24 @@ impl Venue {
             listener.serve(Handler::new(move |request| site.clone().answer(request)))
         };
         let origins = listeners.into_iter().enumerate().map(serve).collect();
-        Ok(Self { address, log, _origins: origins, _relays: relays })
+        Ok(Self { address, log, origins, relays, _accepting: accepting })
+    }
+
+    /// Resolves when all is on record that a client sent before it ended.
+    pub async fn drained(&self) {
+        join_all(self.origins.iter().map(Serving::drained)).await;
+        self.relays.close();
+        self.relays.wait().await;
     }
 }
 
-async fn serve_relays(socket: TcpListener, tap: Tap, server: Handler, pieces: fn(bytes::Bytes) -> Vec<bytes::Bytes>) {
+async fn serve_relays(
+    socket: TcpListener,
+    tap: Tap,
+    server: Handler,
+    pieces: fn(bytes::Bytes) -> Vec<bytes::Bytes>,
+    relays: TaskTracker,
+) {
     let mut running = JoinSet::new();
     while let Ok((client, _)) = socket.accept().await {
         while running.try_join_next().is_some() {}
@@ -100,7 +116,8 @@ async fn serve_relays(socket: TcpListener, tap: Tap, server: Handler, pieces: fn
             (tokio::io::duplex(PIPE_BYTES), tokio::io::duplex(PIPE_BYTES));
         let tap = tap.clone();
         running.spawn(bridge::stdio(server.clone(), pieces, input, output));
-        running.spawn(async move { tap.relay(client.into_split(), (from_server, to_server)).await });
+        running
+            .spawn(relays.track_future(async move { tap.relay(client.into_split(), (from_server, to_server)).await }));
     }
 }
 

@@ -13,7 +13,13 @@ use mcpassay_protocol::{
 };
 use serde_json::Value;
 
-use crate::transcript::{Conversation, Exchange, Frame, history::Handshake};
+use crate::{
+    results::Transport,
+    transcript::{
+        Conversation, Exchange, Frame,
+        history::{Handshake, History},
+    },
+};
 
 /// How many sessions are told apart. The oldest is forgotten first.
 const SESSIONS: usize = 256;
@@ -38,7 +44,11 @@ impl Conversations {
         let mut messages = exchange.sent.iter().flat_map(Frame::messages);
         if let Some(initialize) = messages.find(|message| message["method"] == "initialize") {
             let offered = legacy_revision(initialize["params"]["protocolVersion"].as_str());
-            return known.legacy.insert(Arc::new(Conversation::tapped(offered))).clone();
+            let opened = Conversation::tapped(offered);
+            if exchange.transport == Transport::Http && known.has_sessionless() {
+                opened.update_history(|history| (history.has_gaps, history.is_mixed) = (true, true));
+            }
+            return known.legacy.insert(Arc::new(opened)).clone();
         }
         if is_modern(exchange) {
             return known.modern.get_or_insert_with(|| Arc::new(Conversation::tapped(Revision::LATEST))).clone();
@@ -65,13 +75,18 @@ impl Conversations {
 }
 
 impl Known {
+    fn open_legacy(&self) -> Option<&Arc<Conversation>> {
+        let is_open =
+            |history: MutexGuard<History>| !matches!(history.handshake, Handshake::NotBegun | Handshake::Refused);
+        self.legacy.as_ref().filter(|legacy| legacy.history().is_some_and(is_open))
+    }
+
+    fn has_sessionless(&self) -> bool {
+        self.open_legacy().is_some_and(|legacy| !self.sessions.iter().any(|(_, named)| Arc::ptr_eq(named, legacy)))
+    }
+
     fn current(&mut self) -> Arc<Conversation> {
-        let is_open = |legacy: &&Arc<Conversation>| {
-            legacy
-                .history()
-                .is_some_and(|history| !matches!(history.handshake, Handshake::NotBegun | Handshake::Refused))
-        };
-        let found = self.legacy.as_ref().filter(is_open).or(self.modern.as_ref()).cloned();
+        let found = self.open_legacy().or(self.modern.as_ref()).cloned();
         found.unwrap_or_else(|| {
             self.legacy.get_or_insert_with(|| Arc::new(Conversation::tapped(Revision::LATEST_LEGACY))).clone()
         })

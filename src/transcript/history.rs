@@ -27,6 +27,8 @@ pub struct History {
     pub session_id: Option<HeaderValue>,
     /// The tap came in late, a limit was passed, or the revision is one that we do not know.
     pub has_gaps: bool,
+    /// An earlier connection has no session id either, so its messages cannot be told from those of this one.
+    pub is_mixed: bool,
     /// The client's unanswered requests, by id.
     open: HashMap<String, Value>,
     /// The server's requests, by id.
@@ -52,6 +54,8 @@ pub enum Handshake {
 pub enum Mark<'a> {
     /// The client sent a request with this id.
     Request(&'a Value),
+    /// The client sent a request whose id is a string.
+    TextId,
     /// That request was `initialize`.
     Initialize(&'a Value),
     /// That request asked for a task.
@@ -170,6 +174,9 @@ impl History {
     fn client_asked(&mut self, request: &Value) {
         let id = &request["id"];
         self.mark(Mark::Request(id));
+        if id.is_string() {
+            self.mark(Mark::TextId);
+        }
         self.marks.remove(&self.hash(Mark::TurnedAway(id)));
         if request["method"] == "initialize" {
             self.mark(Mark::Initialize(id));

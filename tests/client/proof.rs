@@ -17,7 +17,7 @@ use mcpassay::{
 
 /// Long enough for a loaded machine. Only a fault makes the reference wait.
 const PATIENT: Duration = Duration::from_secs(30);
-const HASTY: Duration = Duration::from_secs(2);
+const HASTY: Duration = Duration::from_secs(1);
 
 fn chosen_checks() -> Vec<&'static Check> {
     let prefixes = std::env::var("PROVE").unwrap_or_default();
@@ -117,11 +117,11 @@ fn every_check_fails_under_each_of_its_faults() {
         let mut judges = scenarios::all().filter(|scenario| scenario.judges.iter().any(|(id, _)| *id == check.id));
         let has_own_driver = judges.any(|scenario| matches!(scenario.official, Official::Named(_)));
         let mut seen = Vec::new();
-        // A short timeout keeps the faults that hang quick. If load has got in the way, a longer one follows.
-        let official = has_own_driver.then_some((Contract::Official, HASTY));
-        for (contract, timeout) in
-            [(Contract::Plain, HASTY)].into_iter().chain(official).chain([(Contract::Plain, 4 * HASTY)])
-        {
+        // Some faults show only if the client is quick, and those that hang are quick only with a short timeout.
+        // So load may hide one, and it gets further tries with more time.
+        let contracts = [Contract::Plain].into_iter().chain(has_own_driver.then_some(Contract::Official));
+        let tries = [1, 2, 4, 8].into_iter().flat_map(|times| contracts.clone().map(move |it| (it, times * HASTY)));
+        for (contract, timeout) in tries.collect::<Vec<_>>() {
             seen = judge(&layers, (contract, transport), vec![check], timeout).await;
             seen.retain(|result| result.id == check.id);
             if seen.iter().any(|result| result.status == Status::Fail) {

@@ -18,6 +18,7 @@ use mcpassay_protocol::{
 };
 use serde_json::{Value, json};
 
+use super::OVERLAP;
 use crate::{
     client::{Company, Ending, Judge, Official, Scenario, Stage, Visit},
     faults::{Call, Layer, Reply},
@@ -36,7 +37,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     USUAL_STDIO_REFUSAL,
     refusal("invalid-params", |stage| refuse(stage, |call| call.error(200, code::INVALID_PARAMS)), OVER_STDIO),
     refusal("own-code", |stage| refuse(stage, |call| call.error(200, 1)), OVER_STDIO),
-    refusal("silence", |stage| refuse(stage, |_| Reply::Silence), OVER_STDIO),
+    refusal("silence", keep_silent, OVER_STDIO),
     Scenario::new("version-retry", refuse_version_once, &[("client-era/version-retry", retried)]).opens(),
     Scenario::new("dual-era", serve_both_eras, &[("client-era/dual-era-server", began)]).opens(),
     Scenario::new("no-common-version", refuse_every_version, &[("client-era/no-fallback", stayed_modern)]).alone(),
@@ -102,6 +103,11 @@ fn refuse(stage: &mut Stage, reply: impl Fn(&Call) -> Reply + Send + Sync + 'sta
     stage.layer(Layer::new().instead(move |call| is_modern_request(call).then(|| reply(call))));
 }
 
+fn keep_silent(stage: &mut Stage) {
+    stage.ignores_probes = true;
+    refuse(stage, |_| Reply::Silence);
+}
+
 fn text_400(_: &Call) -> Reply {
     Reply::Http(response(StatusCode::BAD_REQUEST, "text/plain", Body::Full("Bad Request: no session".into())))
 }
@@ -156,7 +162,7 @@ fn answer_initialize_slowly(stage: &mut Stage) {
             let answer = server.call(request);
             async move {
                 if is_initialize {
-                    tokio::time::sleep(Duration::from_millis(30)).await;
+                    tokio::time::sleep(OVERLAP).await;
                 }
                 answer.await
             }

@@ -13,7 +13,7 @@ use mcpassay_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{http::STREAMED, mrtr};
+use super::{OVERLAP, http::STREAMED, mrtr};
 use crate::{
     client::{Scenario, Stage, Tool, Visit, Voice},
     faults::{Layer, Reply},
@@ -209,8 +209,10 @@ fn send_notifications(stage: &mut Stage) {
             voice.notify("notifications/message", json!({"level": "emergency", "data": ["only a test", 1, null]}));
         }
         voice.notify("notifications/mcpassay/unknown", json!({}));
-        // A wrong answer needs time to arrive.
-        if !voice.revision().is_modern() {
+        if voice.revision().is_modern() {
+            tokio::time::sleep(OVERLAP).await;
+        } else {
+            // A wrong answer needs time to arrive.
             voice.ask("after-notifications", "ping", Value::Null).await;
         }
     });

@@ -14,7 +14,12 @@ mod schema;
 mod sessions;
 mod tasks;
 
+use std::time::Duration;
+
 use super::Scenario;
+
+/// How long an answer is held back, so that what a client sends alongside its request finds that one open.
+const OVERLAP: Duration = Duration::from_millis(100);
 
 #[rustfmt::skip]
 const TOPICS: &[&[Scenario]] = &[

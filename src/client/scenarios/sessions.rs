@@ -13,8 +13,8 @@ use http::{HeaderValue, Method, StatusCode};
 use mcpassay_protocol::{
     Revision::V2025_06_18,
     headers::{LAST_EVENT_ID, SESSION_ID},
-    http::{Body, EVENT_STREAM, Handler, Request, empty_response, header, response},
-    json, jsonrpc,
+    http::{Body, EVENT_STREAM, header, response},
+    jsonrpc,
     sse::Event,
 };
 
@@ -22,6 +22,7 @@ use super::http::STREAMED;
 use crate::{
     client::{Ending, Scenario, Sent, Stage, Tool, Visit, lock},
     faults::{Layer, Reply},
+    transcript::Exchange,
     verdict::{Outcome, fail, skip},
 };
 
@@ -51,8 +52,6 @@ pub(super) const SCENARIOS: &[Scenario] = &[
 /// Longer than the second that clients tend to wait by themselves.
 const RETRY: Duration = Duration::from_millis(1200);
 const EVENT_ID: &str = "call-7/2";
-/// Calls that were sent alongside the one that ends the session arrive within this time.
-const SESSION_GRACE: Duration = Duration::from_millis(250);
 
 fn event_stream(events: &[Event]) -> Reply {
     let bytes: Vec<u8> = events.iter().flat_map(Event::encode).collect();
@@ -111,46 +110,29 @@ fn waited(visit: &Visit) -> Outcome {
 /// The first call ends its session, and is answered with 404, as is all that names the session afterwards.
 fn lose_session(stage: &mut Stage) {
     stage.tool(Tool::new("after_the_loss"));
-    stage.layer(Layer::new().around_http(|server| {
-        let (has_struck, lost) = (Arc::new(AtomicBool::new(false)), Arc::new(OnceLock::new()));
-        Handler::new(move |request: Request| {
-            let (server, has_struck, lost) = (server.clone(), has_struck.clone(), lost.clone());
-            async move {
-                let Some(session) = header(request.headers(), SESSION_ID).map(str::to_owned) else {
-                    return server.call(request).await;
-                };
-                let is_call = json::parse(request.body()).is_ok_and(|message| message["method"] == "tools/call");
-                if is_call && !has_struck.swap(true, Ordering::Relaxed) {
-                    tokio::time::sleep(SESSION_GRACE).await;
-                    lost.get_or_init(|| session.clone());
-                }
-                if lost.get() == Some(&session) {
-                    Ok(empty_response(StatusCode::NOT_FOUND))
-                } else {
-                    server.call(request).await
-                }
-            }
-        })
+    let lost = OnceLock::new();
+    stage.layer(Layer::new().instead(move |call| {
+        let session = call.header(SESSION_ID)?;
+        if call.method() == "tools/call" {
+            lost.get_or_init(|| session.to_owned());
+        }
+        (lost.get()? == session).then_some(Reply::Status(404))
     }));
 }
 
-/// A client that reports the error and stops has no need of a new session, and is not blamed.
 fn started_over(visit: &Visit) -> Outcome {
-    let Some(struck) = visit.requests("tools/call").next() else { return skip("the client calls no tools") };
-    let mut later =
-        visit.sent.iter().filter(|sent| sent.at > struck.at + SESSION_GRACE && sent.exchange.request().is_some());
-    let renewal = later.clone().find(|sent| sent.exchange.method() == Some("initialize"));
-    match (renewal, later.find(|sent| sent.exchange.method() == Some("tools/call"))) {
-        (Some(renewal), _) if renewal.exchange.request_header(SESSION_ID).is_some() => {
-            fail(&renewal.exchange, "the new initialize carries the id of the lost session")
+    let is_loss = |exchange: &&Arc<Exchange>| exchange.method() == Some("tools/call") && exchange.status() == Some(404);
+    let Some(loss) = visit.answered.iter().find(is_loss) else { return skip("the client called no tool in a session") };
+    let mut later = visit.sent.iter().map(|sent| &sent.exchange).skip_while(|sent| sent.method() != Some("tools/call"));
+    match later.find(|sent| sent.method() == Some("initialize")) {
+        Some(renewal) if renewal.request_header(SESSION_ID).is_some() => {
+            fail(renewal, "the new initialize carries the id of the lost session")
         }
-        (Some(_), _) => Ok(()),
-        (None, Some(call)) => {
-            fail(&call.exchange, "after HTTP 404 the client sent further requests, and no new initialize")
+        Some(_) => Ok(()),
+        None if visit.ending == Ending::Unwatched && visit.requests("tools/call").count() < 2 => {
+            skip("no tool was called after the 404")
         }
-        (None, None) => {
-            visit.survived(&struck.exchange, "HTTP 404 on its session").and(skip("the client stopped at the 404"))
-        }
+        None => fail(loss, format!("after HTTP 404 the client sent no new initialize, and {}", visit.ending)),
     }
 }
 

@@ -11,7 +11,10 @@ use mcpassay_protocol::{
 use serde_json::{Value, json};
 
 use super::tools::{also_posting, around, on, post, removing, replacing, with_header, without_header};
-use crate::faults::{Call, Fault, Layer, Reply, fault};
+use crate::{
+    faults::{Call, Fault, Layer, Reply, fault},
+    probe::remove_at,
+};
 
 const CAPABILITIES: &str = "/params/_meta/io.modelcontextprotocol~1clientCapabilities";
 
@@ -58,7 +61,7 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     fault("client-token-is-object", "the progress token is an object", || replacing("/params/_meta/progressToken", json!({}))),
     fault("client-cancels-with-null", "a cancellation has a numeric reason", || on("notifications/cancelled", |call| call.set("/params/reason", 1))),
-    fault("client-cancels-unknown", "a request that was never sent is cancelled", || also_posting(|_| vec![cancellation("never-sent")])),
+    fault("client-cancels-unknown", "a request that was never sent is cancelled", || also_posting(|_| vec![cancellation(9999)])),
     fault("client-cancels-task-by-notice", "a task is named in notifications/cancelled", || also_posting(|_| vec![cancellation("task:7/a b")])),
     fault("client-always-asks-for-task", "each call asks for a task", || on("tools/call", |call| call.set("/params/task", json!({})))),
 
@@ -104,10 +107,11 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-retries-under-same-id", "every call has the same id", call_under_one_id),
 ];
 
-/// A request with the `_meta` of `model`.
+/// A request with the `_meta` of `model`, but for its progress token.
 pub fn like(model: &Value, method: &str, mut params: Value) -> String {
     if let Some(meta) = model["params"].get("_meta") {
         params["_meta"] = meta.clone();
+        remove_at(&mut params, "/_meta/progressToken");
     }
     jsonrpc::request(format!("{method} before {}", model["id"]), method, params).to_string()
 }
@@ -140,10 +144,11 @@ fn message_of(request: &Request) -> Value {
 /// The first call's answer is a stream, which the server holds open for a while.
 fn overlap_requests() -> Layer {
     around(async |server, request: Request| {
-        let is_call = message_of(&request)["method"] == "tools/call";
-        let (first, (head, body)) = (server.call(request.clone()).await, request.into_parts());
-        if is_call {
-            post(&server, &head, body).await;
+        let mut message = message_of(&request);
+        let (first, (head, _)) = (server.call(request.clone()).await, request.into_parts());
+        if message["method"] == "tools/call" {
+            message["params"]["name"] = "another".into();
+            post(&server, &head, message.to_string()).await;
         }
         first
     })

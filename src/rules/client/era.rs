@@ -39,6 +39,7 @@ fn initialize_first(said: &Said) -> Ruling {
 
 fn waits_for_initialize(said: &Said) -> Ruling {
     each_early_request(said, said.history.handshake == Handshake::Asked, "before initialize was answered")
+        .filter(|_| !said.history.is_mixed)
 }
 
 /// A revision newer than we know is fine, so only the form is judged.

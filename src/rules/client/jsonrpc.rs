@@ -64,7 +64,7 @@ fn request_id(said: &Said) -> Ruling {
 }
 
 fn id_fresh(said: &Said) -> Ruling {
-    each(said.requests(), |(_, request)| {
+    each(said.requests().filter(|_| !said.history.is_mixed), |(_, request)| {
         let is_used =
             said.history.has(Mark::Request(&request["id"])) && !said.history.has(Mark::TurnedAway(&request["id"]));
         require(!is_used, || format!("{} has an id that the session has used before", said.exchange.subject()))

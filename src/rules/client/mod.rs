@@ -21,6 +21,7 @@ use serde_json::Value;
 use super::{Rule, Seen};
 use crate::{
     discover::is_declared,
+    results::Transport,
     transcript::{Conversation, Exchange, Frame, history::History, is_sound_call},
 };
 
@@ -71,6 +72,11 @@ impl<'a> Said<'a> {
 
     fn responses(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
         self.messages().filter(|message| kind(message) == Kind::Response)
+    }
+
+    /// Over HTTP each message may take a connection of its own, and overtake one that was sent before it.
+    fn is_in_order(&self) -> bool {
+        self.exchange.transport == Transport::Stdio
     }
 
     fn client_declares(&self, pointer: &str) -> bool {

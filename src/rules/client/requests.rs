@@ -1,11 +1,13 @@
 //! Requests and notifications that refer to earlier ones: cursors, retries, cancellation, progress and tasks.
 
-use mcpassay_protocol::{json::as_integer, jsonrpc::same_id, meta};
+use mcpassay_protocol::{
+    jsonrpc::{is_valid_id, same_id},
+    meta,
+};
 use serde_json::Value;
 
 use super::{Said, is_declared, rules};
 use crate::{
-    results::Transport,
     rules::{Ruling, broken, each, holds, require},
     transcript::{
         brief,
@@ -91,13 +93,18 @@ fn all_answered(said: &Said) -> Ruling {
     })
 }
 
+/// How many requests a cancellation is taken to overtake at most.
+const OVERTAKEN_REQUESTS: i64 = 32;
+
 fn cancels_own_requests(said: &Said) -> Ruling {
     let was_sent = |id: &Value| said.history.has(Mark::Request(id));
+    let may_be_next = |id: &Value| match id.as_i64() {
+        Some(id) => (1..=OVERTAKEN_REQUESTS).any(|back| was_sent(&id.saturating_sub(back).into())),
+        None => said.history.has(Mark::TextId),
+    };
     each(said.calls_of("notifications/cancelled"), |notice| {
-        let id = notice["params"].get("requestId").filter(|id| mcpassay_protocol::jsonrpc::is_valid_id(id))?;
-        // Over HTTP a cancellation can overtake the request that it is for, which is then the next in line.
-        let previous = as_integer(id).and_then(|id| i64::try_from(id - 1).ok()).map(Value::from);
-        let may_be_ahead = said.exchange.transport != Transport::Stdio && previous.is_some_and(|id| was_sent(&id));
+        let id = notice["params"].get("requestId").filter(|id| is_valid_id(id))?;
+        let may_be_ahead = !said.is_in_order() && may_be_next(id);
         let what = match () {
             () if said.history.has(Mark::Initialize(id)) => "initialize",
             () if said.history.has(Mark::TaskRequest(id)) && !said.revision.is_modern() => {
@@ -114,7 +121,11 @@ fn token_unique(said: &Said) -> Ruling {
     let token_of = |request| meta::of_request(request, meta::PROGRESS_TOKEN);
     each(said.requests(), |(_, request)| {
         let token = token_of(request)?;
-        require(!said.history.open_requests().filter_map(token_of).any(|taken| same_id(taken, token)), || {
+        // The news that the client has given up a subscription, or a request that it now repeats, may come late.
+        let may_be_over =
+            |open: &Value| open["method"] == "subscriptions/listen" || Round::subject(open) == Round::subject(request);
+        let active = said.history.open_requests().filter(|open| said.is_in_order() || !may_be_over(open));
+        require(!active.filter_map(token_of).any(|taken| same_id(taken, token)), || {
             format!("{} has the progress token of a request that is still unanswered", said.exchange.subject())
         })
     })
@@ -126,10 +137,12 @@ fn progress_reports(said: &Said) -> Ruling {
         let flaw = match said.history.question_with_token(token) {
             None if said.history.has_gaps => return None,
             None => "for a token that the server never gave",
+            Some(asked) if asked.progress == Some(progress) => "that does not increase",
+            Some(_) if !said.is_in_order() => return holds(),
             Some(asked) if asked.is_answered && asked.request["params"].get("task").is_none() => {
                 "after it had answered"
             }
-            Some(asked) if asked.progress.is_some_and(|before| progress <= before) => "that does not increase",
+            Some(asked) if asked.progress.is_some_and(|before| progress < before) => "that decreases",
             Some(_) => return holds(),
         };
         broken("", format!("the client reported progress {flaw}"))
