@@ -31,7 +31,8 @@ pub(crate) fn type_phrase(value: &Value) -> &'static str {
     }
 }
 
-/// Parses one JSON text. An escaped lone surrogate, which the grammar allows, becomes U+FFFD.
+/// Parses one JSON text. The grammar allows an escaped lone surrogate, which becomes U+FFFD, and a number of any size,
+/// which becomes the nearest that an `f64` holds.
 pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     let text = str::from_utf8(bytes).map_err(|error| JsonError::NotUtf8(error.valid_up_to()))?;
     if let Ok(value) = serde_json::from_str(text) {
@@ -41,6 +42,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
         return Err(JsonError::TooDeep);
     }
     let text = replace_lone_surrogates(text);
+    let text = clamp_numbers(&text);
     let mut reader = serde_json::Deserializer::from_str(&text);
     reader.disable_recursion_limit();
     Value::deserialize(&mut reader)
@@ -74,7 +76,8 @@ pub fn footprint(bytes: &[u8]) -> usize {
     2 * bytes.len() + outside_strings(bytes).map(cost).sum::<usize>()
 }
 
-fn outside_strings(bytes: &[u8]) -> impl Iterator<Item = u8> {
+/// The bytes of a JSON text without its strings.
+pub fn outside_strings(bytes: &[u8]) -> impl Iterator<Item = u8> {
     let (mut in_string, mut escaped) = (false, false);
     bytes.iter().copied().filter(move |byte| {
         match byte {
@@ -96,6 +99,19 @@ fn replace_lone_surrogates(text: &str) -> std::borrow::Cow<'_, str> {
         Some(_) => r"\ufffd".to_owned(),
         None => escape[0].to_owned(),
     })
+}
+
+fn clamp_numbers(text: &str) -> std::borrow::Cow<'_, str> {
+    static STRING_OR_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"?|(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"#).expect("a valid pattern")
+    });
+    let huge = STRING_OR_NUMBER.find_iter(text).filter(|token| token.as_str().parse() == Ok(f64::INFINITY));
+    let (mut clamped, mut copied) = (String::new(), 0);
+    for number in huge {
+        clamped.extend([&text[copied..number.start()], &format!("{:e}", f64::MAX)]);
+        copied = number.end();
+    }
+    if copied == 0 { text.into() } else { (clamped + &text[copied..]).into() }
 }
 
 /// Escapes one step of a JSON pointer (RFC 6901).
@@ -128,6 +144,13 @@ mod tests {
     fn lone_surrogates_are_json() {
         let value = parse(br#"["\ud83d", "\ud83d\ude00", "\\ud83d"]"#).unwrap();
         assert_eq!(value, serde_json::json!(["\u{fffd}", "\u{1f600}", "\\ud83d"]));
+    }
+
+    #[test]
+    fn numbers_of_any_size_are_json() {
+        let value = parse(format!(r#"[-1e999, "\"1e999", {}, 1e-999]"#, "9".repeat(400)).as_bytes()).unwrap();
+        assert_eq!(value, serde_json::json!([f64::MIN, "\"1e999", f64::MAX, 0.0]));
+        assert!(parse(b"01e999").is_err());
     }
 
     #[test]

@@ -55,10 +55,11 @@ pub(super) fn of_kind<'a>(seen: &Seen<'a>, kind: Kind) -> impl Iterator<Item = &
     messages(seen).filter(move |message| jsonrpc::kind(message) == kind)
 }
 
-/// Whether every JSON parser reads `frame`, whatever its limits on size, depth and surrogates.
+/// Whether every JSON parser reads `frame`, whatever its limits on size, depth, numbers and surrogates.
 pub(super) fn is_easy_to_read(frame: &Frame) -> bool {
     let has_surrogate = || frame.bytes.windows(3).any(|escape| escape.eq_ignore_ascii_case(br"\ud"));
-    frame.json.is_ok() && frame.bytes.len() <= 16 << 10 && json::depth(&frame.bytes) <= 16 && !has_surrogate()
+    let is_in_range = || serde_json::from_slice::<Value>(&frame.bytes).is_ok();
+    frame.bytes.len() <= 16 << 10 && json::depth(&frame.bytes) <= 16 && !has_surrogate() && is_in_range()
 }
 
 fn is_notification_method(message: &Value) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mcpassay_protocol::json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{Error, Limits, Result};
@@ -58,16 +59,10 @@ impl Capacity {
 
 /// Roughly how many values a JSON text holds. A container takes the room of several.
 fn count_values(bytes: &[u8]) -> usize {
-    let (mut values, mut in_string, mut escaped) = (0, false, false);
-    for byte in bytes {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' if in_string => escaped = true,
-            b'"' => in_string = !in_string,
-            b',' if !in_string => values += 1,
-            b']' | b'}' if !in_string => values += 3,
-            _ => {}
-        }
-    }
-    values
+    let weight = |byte| match byte {
+        b',' => 1,
+        b']' | b'}' => 3,
+        _ => 0,
+    };
+    json::outside_strings(bytes).map(weight).sum()
 }
