@@ -194,3 +194,17 @@ fn a_proof_covers_one_method_url_token_and_minute() {
         assert!(other.verify(&proof, 1000).is_err());
     }
 }
+
+#[test]
+fn odd_keys_of_a_set_are_passed_over() {
+    let key = SigningKey::generate();
+    let odd = [
+        json!({"kty": "EC", "crv": "P-521", "x": "AA", "y": "AA"}),
+        json!({"kty": "EC", "crv": "Ed25519", "x": "", "y": ""}),
+        json!({"kty": "OKP", "crv": "P-256", "x": "AA"}),
+        json!({"kty": "RSA", "alg": "RSA-OAEP", "use": "enc", "n": "", "e": ""}),
+        json!({"kty": "AKP", "alg": "ML-DSA-44", "pub": "AA"}),
+    ];
+    let keys = KeySet::from_jwks(&json!({"keys": ([&odd[..], &[key.public().jwk()]].concat())}));
+    assert!(Unverified::parse(&key.sign("JWT", &json!({}))).unwrap().verify(&keys).is_ok());
+}

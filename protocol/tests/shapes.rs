@@ -169,7 +169,11 @@ fn assert_format(predicate: fn(&str) -> bool, valid: &[&str], invalid: &[&str]) 
 #[test]
 fn uris_and_templates() {
     assert_format(format::is_uri, &["file:///a%20b", "urn:x:y", "x://", "a://[::1]/#f"], &["", "/a", "a:b c", "a:é"]);
-    assert_format(format::is_uri_template, &["", "a://{+p}{?q,r*}", "{a:3}/é'"], &["{", "{}", "{a b}", "{a-b}", "{é}"]);
+    assert_format(
+        format::is_uri_template,
+        &["", "a://{+p}{?q,r*}", "{a:3}/é'", "a://[::1]/%7B{#a.b}{.c}{/d*}{;%20}{&e:9999}", "{0_}!$&()*+,;=@~"],
+        &["{", "{}", "{a b}", "{a-b}", "{é}", "{a:0}", "{a:10000}", "{a..b}", "a b", "%é"],
+    );
 }
 
 #[test]

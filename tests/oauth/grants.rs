@@ -2,10 +2,11 @@
 
 use http::StatusCode;
 use mcpassay_protocol::{
-    http::json_response,
+    http::{JSON, json_response},
     oauth::{
         AuthMethod, GrantType, Secret,
         jwt::{self, SigningKey},
+        request,
     },
 };
 use mcpassay_reference_client::oauth::{Config, Credential, Error, Grant, IdentityProvider, Preregistered};
@@ -43,6 +44,14 @@ async fn a_registered_client_uses_the_one_method_on_offer() {
         );
         assert_eq!(network.sent("/token", "client_secret") != [""], method == AuthMethod::SecretPost);
     }
+}
+
+#[tokio::test]
+async fn a_registration_repeats_the_keys() {
+    let (network, keys) = (world(|_| {}).0, SigningKey::generate().jwks());
+    let client = json!({ "redirect_uris": [CALLBACK], "token_endpoint_auth_method": "private_key_jwt", "jwks": keys });
+    let asking = request::post(&url(&format!("{ISSUER}/register")), JSON, client.to_string()).unwrap();
+    assert_eq!(body(network.call(asking, &[]).await).await["jwks"], keys);
 }
 
 #[tokio::test]

@@ -66,12 +66,19 @@ async fn token(network: &Network, form: &Pairs<'_>) -> Value {
 }
 
 #[tokio::test]
+async fn a_loopback_address_is_redirected_to_on_any_port() {
+    let response = authorize(&start(), &[("redirect_uri", "http://127.0.0.1:2/callback")]).await;
+    assert_eq!(location(&response).port(), Some(2));
+}
+
+#[tokio::test]
 async fn an_unknown_client_or_redirect_uri_is_never_redirected_to() {
     let network = start();
     for change in [
         ("client_id", "nobody"),
         ("redirect_uri", "http://127.0.0.1:1/callback/"),
-        ("redirect_uri", "http://127.0.0.1:2/callback"),
+        ("redirect_uri", "http://127.0.0.1:2/other"),
+        ("redirect_uri", "http://127.0.0.1:1@a.invalid/callback"),
     ] {
         assert_eq!(authorize(&network, &[change]).await.status(), StatusCode::BAD_REQUEST, "{change:?}");
     }

@@ -21,7 +21,7 @@ pub const ALGORITHMS: [&str; 9] = ["ES256", "ES384", "EdDSA", "RS256", "RS384", 
 /// A longer token is refused unread.
 pub const MAX_BYTES: usize = 16 << 10;
 /// Further keys of a set are ignored, as each may cost a signature check.
-pub const MAX_KEYS: usize = 64;
+const MAX_KEYS: usize = 64;
 /// How far an issuer's clock may run ahead of ours.
 const CLOCK_SKEW_SECONDS: u64 = 30;
 

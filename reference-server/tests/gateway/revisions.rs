@@ -143,6 +143,7 @@ async fn malformed_messages_are_refused_with_their_id_if_it_is_one() {
     }
     assert_eq!(client.http("POST", "/mcp", vec![], "{".into()).await.refusal().await, (400, -32700));
     assert_eq!(client.with("accept", "application/json").send("tools/list", json!({})).await.status, 406);
+    assert_eq!(client.with("accept", "*/*, TEXT/*;Q=0").send("tools/list", json!({})).await.status, 406);
     assert_eq!(client.with("accept", "*/*").send("tools/list", json!({})).await.status, 200);
     assert_eq!(client.with("content-type", "text/plain").send("tools/list", json!({})).await.status, 415);
 }

@@ -1,12 +1,17 @@
 //! The authorization endpoint: the first half of the code flow.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use http::StatusCode;
 use mcpassay_protocol::{
     http::{Request, Response},
     oauth::{GrantType, Params, Scopes, pkce, random_id},
 };
+use regex::Regex;
 use url::Url;
 
 use super::{Approver, AuthorizationServer, Client, ensure, params, registration::parse_redirect_uri};
@@ -89,14 +94,25 @@ impl AuthorizationServer {
     }
 }
 
-/// The redirect URI must be a registered one, character for character. A client that has only one may leave it out.
+/// The redirect URI must be a registered one, character for character but for the port of a loopback address.
+/// A client that has only one may leave it out.
 fn callback(client: &Client, params: &Params) -> Result<Callback, Failure> {
     let uri = match (params.get("redirect_uri"), &client.redirect_uris[..]) {
-        (Some(requested), registered) => registered.iter().find(|uri| *uri == requested),
-        (None, [only]) => Some(only),
+        (Some(requested), registered) => registered
+            .iter()
+            .any(|uri| without_loopback_port(uri) == without_loopback_port(requested))
+            .then_some(requested),
+        (None, [only]) => Some(only.as_str()),
         (None, _) => None,
     };
-    let uri = uri.and_then(|uri| parse_redirect_uri(uri));
+    let uri = uri.and_then(parse_redirect_uri);
     let uri = uri.ok_or(Failure::new("invalid_request", "redirect_uri is not registered for this client"))?;
     Ok(Callback { uri, state: params.get("state").unwrap_or_default().to_owned() })
+}
+
+/// A native client gets its port from the system at the time of the request (RFC 8252, section 7.3).
+fn without_loopback_port(uri: &str) -> Cow<'_, str> {
+    static PORT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(http://(?:127\.0\.0\.1|\[::1\])):[0-9]+([/?]|$)").expect("a valid pattern"));
+    PORT.replace(uri, "$1$2")
 }

@@ -48,6 +48,7 @@ impl AuthorizationServer {
             AuthMethod::SecretBasic | AuthMethod::SecretPost => ClientProof::Secret(Secret::random()),
             AuthMethod::PrivateKeyJwt => key_proof(metadata.jwks.as_ref())?,
         };
+        let jwks = metadata.jwks.clone().filter(|_| method == AuthMethod::PrivateKeyJwt);
         let client = self.admit(random_id(), proof, metadata)?;
         let mut answer = json!({
             "client_id": client.id,
@@ -58,6 +59,9 @@ impl AuthorizationServer {
             "response_types": ["code"],
             "token_endpoint_auth_method": method.name(),
         });
+        if let Some(jwks) = jwks {
+            answer["jwks"] = jwks;
+        }
         if let ClientProof::Secret(secret) = &client.proof {
             answer["client_secret"] = json!(secret.expose());
             answer["client_secret_expires_at"] = json!(jwt::now() + REGISTRATION_LIFETIME.as_secs());

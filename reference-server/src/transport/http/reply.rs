@@ -112,7 +112,8 @@ pub(super) fn lone(visit: &Visit, message: &Value) -> Response {
 }
 
 pub(super) fn prefers_sse(visit: &Visit) -> bool {
-    let first = media_ranges(visit.headers()).map(|(range, _)| range).find(|it| [JSON, EVENT_STREAM].contains(it));
+    let named = |(range, _): (&str, _)| [JSON, EVENT_STREAM].into_iter().find(|it| it.eq_ignore_ascii_case(range));
+    let first = media_ranges(visit.headers()).find_map(named);
     visit.gateway.config().prefer_sse || first == Some(EVENT_STREAM)
 }
 
@@ -120,7 +121,7 @@ pub(super) fn prefers_sse(visit: &Visit) -> bool {
 pub(super) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
     let specificity = |range: &str| match range.strip_suffix('*') {
         Some("*/") => Some(0),
-        Some(family) => media_type.starts_with(family).then_some(1),
+        Some(family) => media_type.get(..family.len())?.eq_ignore_ascii_case(family).then_some(1),
         None => range.eq_ignore_ascii_case(media_type).then_some(2),
     };
     let best = media_ranges(headers).filter_map(|(range, is_wanted)| Some((specificity(range)?, is_wanted))).max();
@@ -129,7 +130,8 @@ pub(super) fn accepts(headers: &HeaderMap, media_type: &str) -> bool {
 
 /// Each range of `Accept`, and whether its quality is above zero.
 fn media_ranges(headers: &HeaderMap) -> impl Iterator<Item = (&str, bool)> {
-    let is_zero = |parameter: &str| parameter.strip_prefix("q=").is_some_and(|quality| quality.parse() == Ok(0.0));
+    let is_zero =
+        |parameter: &str| matches!(parameter.split_once('='), Some(("q" | "Q", quality)) if quality.parse() == Ok(0.0));
     let values = headers.get_all(header::ACCEPT).into_iter().filter_map(|value| value.to_str().ok());
     values.flat_map(|value| value.split(',')).map(move |range| {
         let mut parts = range.split(';').map(str::trim);
