@@ -1,13 +1,11 @@
 //! `_meta`, wherever a server's message has one.
 
-use std::sync::LazyLock;
-
 use mcpassay_protocol::{
     json::pointer_step,
     meta,
-    shape::{FoundKind, Within},
+    shape::{FoundKind, Within, format::is_traceparent},
 };
-use regex::Regex;
+
 use serde_json::Value;
 
 use super::{Rule, Ruling, Seen, broken, each, holds};
@@ -80,35 +78,7 @@ fn trace_context(seen: &Seen) -> Ruling {
     })
 }
 
-/// Later versions may add fields; ids of all zeros and version `ff` are invalid.
-fn is_traceparent(text: &str) -> bool {
-    static FIELDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("^([0-9a-f]{2})-([0-9a-f]{32})-([0-9a-f]{16})-[0-9a-f]{2}(|-.*)$").expect("a valid pattern")
-    });
-    FIELDS.captures(text).is_some_and(|fields| {
-        let (_, [version, trace, parent, rest]) = fields.extract();
-        let is_set = |id: &str| id.bytes().any(|digit| digit != b'0');
-        version != "ff" && is_set(trace) && is_set(parent) && (version != "00" || rest.is_empty())
-    })
-}
-
 fn is_pair_list(text: &str) -> bool {
     let mut members = text.split(',').map(str::trim).filter(|member| !member.is_empty());
     members.all(|member| member.split_once('=').is_some_and(|(key, _)| !key.is_empty()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_traceparent_follows_its_version() {
-        let (trace, parent) = ("0af7651916cd43dd8448eb211c80319c", "00f067aa0ba902b7");
-        assert!(is_traceparent(&format!("00-{trace}-{parent}-01")));
-        assert!(is_traceparent(&format!("01-{trace}-{parent}-01-more")));
-        assert!(!is_traceparent(&format!("00-{trace}-{parent}-01-more")));
-        assert!(!is_traceparent(&format!("ff-{trace}-{parent}-01")));
-        assert!(!is_traceparent(&format!("00-{trace}-0000000000000000-01")));
-        assert!(!is_traceparent(&format!("00-{}-{parent}-01", trace.to_uppercase())));
-    }
 }
