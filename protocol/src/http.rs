@@ -11,7 +11,10 @@ use std::{
 
 use bytes::{Bytes, BytesMut};
 use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture, stream::BoxStream};
-use http::{HeaderMap, HeaderValue, StatusCode, header::CONTENT_TYPE};
+use http::{
+    HeaderMap, HeaderValue, StatusCode,
+    header::{ACCEPT_ENCODING, CONTENT_TYPE, USER_AGENT},
+};
 use http_body::{Frame, SizeHint};
 
 pub const JSON: &str = "application/json";
@@ -132,6 +135,13 @@ pub fn json_response(status: StatusCode, body: &serde_json::Value) -> Response {
     response(status, JSON, Body::Full(body.into()))
 }
 
+/// Adds what every request of ours says, unless it already does. Without `Accept-Encoding` a server may compress as it
+/// likes (RFC 9110, section 12.5.3), and many firewalls refuse a request without `User-Agent`.
+pub fn introduce_client(headers: &mut HeaderMap) {
+    headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static("identity"));
+    headers.entry(USER_AGENT).or_insert(HeaderValue::from_static(concat!("mcpassay/", env!("CARGO_PKG_VERSION"))));
+}
+
 /// A header's first value, if it is ASCII text.
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
@@ -139,7 +149,22 @@ pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// Whether `Content-Type` is `media_type`, in any case and with any parameters.
 pub fn has_media_type(headers: &HeaderMap, media_type: &str) -> bool {
-    header(headers, "content-type")
-        .and_then(|value| value.split(';').next())
-        .is_some_and(|found| found.trim().eq_ignore_ascii_case(media_type))
+    let found = headers.get(CONTENT_TYPE).and_then(|value| value.as_bytes().split(|byte| *byte == b';').next());
+    found.is_some_and(|found| found.trim_ascii().eq_ignore_ascii_case(media_type.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_media_type_is_found_under_any_parameters() {
+        let is_json = |value: &str| {
+            has_media_type(
+                &[(CONTENT_TYPE, HeaderValue::from_bytes(value.as_bytes()).unwrap())].into_iter().collect(),
+                JSON,
+            )
+        };
+        assert_eq!(["Application/JSON ; title=\"é\"", "application/json-seq"].map(is_json), [true, false]);
+    }
 }

@@ -17,7 +17,16 @@ use url::Url;
 
 /// A client that sends each request once, to where it says: no redirects, retries or system proxy.
 pub fn client_builder() -> reqwest::ClientBuilder {
-    reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never()).no_proxy()
+    proxied_client_builder().no_proxy()
+}
+
+/// The same, but it heeds the proxy variables.
+pub fn proxied_client_builder() -> reqwest::ClientBuilder {
+    reqwest::Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        // A user agent has to unfold a header of several lines (RFC 9112, section 5.2).
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
 }
 
 /// Sends requests, whose URIs must be absolute, through `client`.
@@ -35,54 +44,73 @@ pub fn handler(client: reqwest::Client) -> Handler {
     })
 }
 
-/// A handler for URLs that `target` supplied, or that anyone did if there is no target. It reaches nothing outside the
-/// target's [`Boundary`], by literal or by name: the addresses that are judged are the ones that are connected to.
+/// A handler for URLs that `target` supplied, or that anyone did if there is no target. See [`Guard::direct`].
 pub fn guarded(builder: reqwest::ClientBuilder, target: Option<&Url>) -> reqwest::Result<Handler> {
-    Ok(bounded(handler(builder.no_proxy().dns_resolver(Guard::around(target)).build()?), target))
+    Guard::around(target).direct(builder)
 }
 
-/// Like [`guarded`], for a `builder` that uses a proxy. The proxy resolves the name that counts, so all that can be done
-/// here is to refuse one that leads inwards as we resolve it.
-pub fn guarded_via_proxy(builder: reqwest::ClientBuilder, target: &Url) -> reqwest::Result<Handler> {
-    let (inner, guard) = (handler(builder.build()?), Guard::around(Some(target)));
-    let resolving = Handler::new(move |request: Request| {
-        let (inner, guard) = (inner.clone(), guard.clone());
-        async move {
-            let name = request.uri().host().unwrap_or_default();
-            if let Ok(addresses) = addresses_of(name).await {
-                // With no address for the target, it counts as public.
-                let _ = guard.locate_target().await;
-                guard.judge(name, &addresses).map_err(io::Error::other)?;
-            }
-            inner.call(request).await
-        }
-    });
-    Ok(bounded(resolving, Some(target)))
-}
-
-/// Refuses the URLs that lie outside the boundary as they are written.
-fn bounded(inner: Handler, target: Option<&Url>) -> Handler {
-    let boundary = target.map_or(Boundary::PUBLIC, Boundary::around);
-    Handler::new(move |request: Request| {
-        let url = Url::parse(&request.uri().to_string()).map_err(io::Error::other);
-        let refused = |reason| io::Error::new(io::ErrorKind::ConnectionRefused, reason);
-        let sending = url.and_then(|url| boundary.check(&url).map_err(refused)).map(|()| inner.call(request));
-        async { sending?.await }
-    })
-}
-
-/// A resolver that refuses names which lead further in than the target is.
-#[derive(Clone)]
-struct Guard {
+/// Refuses the URLs and names that lead further in than the target is. Its clones agree on where that is.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    boundary: Boundary,
     target_name: Option<String>,
     /// The zone of a target given by name is that of its first answer, so that a later one cannot move it inwards.
     zone: Arc<OnceLock<Zone>>,
 }
 
 impl Guard {
-    fn around(target: Option<&Url>) -> Self {
+    pub fn around(target: Option<&Url>) -> Self {
         let zone = target.map_or(Some(Zone::Public), Zone::of_literal).map_or_else(OnceLock::new, OnceLock::from);
-        Self { target_name: target.and_then(Url::domain).map(str::to_owned), zone: Arc::new(zone) }
+        let boundary = target.map_or(Boundary::PUBLIC, Boundary::around);
+        Self { boundary, target_name: target.and_then(Url::domain).map(str::to_owned), zone: Arc::new(zone) }
+    }
+
+    /// A handler that reaches nothing outside the target's [`Boundary`], by literal or by name: the addresses that are
+    /// judged are the ones that are connected to.
+    pub fn direct(&self, builder: reqwest::ClientBuilder) -> reqwest::Result<Handler> {
+        Ok(self.bounded(handler(builder.no_proxy().dns_resolver(self.clone()).build()?)))
+    }
+
+    /// Like [`Self::direct`], for a `builder` that uses a proxy. The proxy resolves the name that counts, so all that
+    /// can be done here is to refuse one that leads inwards as we resolve it.
+    pub fn via_proxy(&self, builder: reqwest::ClientBuilder) -> reqwest::Result<Handler> {
+        let (inner, guard) = (handler(builder.build()?), self.clone());
+        Ok(self.bounded(Handler::new(move |request: Request| {
+            let (inner, guard) = (inner.clone(), guard.clone());
+            async move {
+                let name = request.uri().host().unwrap_or_default();
+                if let Ok(addresses) = addresses_of(name).await {
+                    // With no address for the target, it counts as public.
+                    let _ = guard.locate_target().await;
+                    guard.judge(name, &addresses).map_err(io::Error::other)?;
+                }
+                inner.call(request).await
+            }
+        })))
+    }
+
+    /// For a client of the target itself. Its first connection settles the zone, and a public target stays public.
+    pub fn pin(&self, builder: reqwest::ClientBuilder) -> reqwest::ClientBuilder {
+        builder.dns_resolver(Pinning(self.clone()))
+    }
+
+    /// Refuses the URLs that lie outside the boundary as they are written.
+    fn bounded(&self, inner: Handler) -> Handler {
+        let boundary = self.boundary.clone();
+        Handler::new(move |request: Request| {
+            let url = Url::parse(&request.uri().to_string()).map_err(io::Error::other);
+            let refused = |reason| io::Error::new(io::ErrorKind::ConnectionRefused, reason);
+            let sending = url.and_then(|url| boundary.check(&url).map_err(refused)).map(|()| inner.call(request));
+            async { sending?.await }
+        })
+    }
+
+    /// The addresses that a client of the target may use. Any other name is that of the user's proxy.
+    fn pinned(&self, name: &str, mut addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Refusal> {
+        if self.target_name.as_deref() == Some(name) && self.settle(&addresses) == Zone::Public {
+            addresses.retain(|address| Zone::of(address.ip()) == Zone::Public);
+        }
+        if addresses.is_empty() { Err(Refusal::Inwards) } else { Ok(addresses) }
     }
 
     async fn locate_target(&self) -> io::Result<()> {
@@ -100,8 +128,8 @@ impl Guard {
     }
 
     /// Of several addresses the most public counts, or a public target could list a private one to gain its reach.
-    fn settle(&self, target: &[SocketAddr]) {
-        self.zone.get_or_init(|| target.iter().map(|address| Zone::of(address.ip())).min().unwrap_or(Zone::Public));
+    fn settle(&self, target: &[SocketAddr]) -> Zone {
+        *self.zone.get_or_init(|| target.iter().map(|address| Zone::of(address.ip())).min().unwrap_or(Zone::Public))
     }
 
     fn judge(&self, name: &str, addresses: &[SocketAddr]) -> Result<(), Refusal> {
@@ -115,6 +143,18 @@ impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
         let looking = self.clone().look_up(name);
         Box::pin(async { Ok(looking.await?) })
+    }
+}
+
+struct Pinning(Guard);
+
+impl Resolve for Pinning {
+    fn resolve(&self, name: Name) -> Resolving {
+        let guard = self.0.clone();
+        Box::pin(async move {
+            let addresses = guard.pinned(name.as_str(), addresses_of(name.as_str()).await?)?;
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
     }
 }
 
@@ -158,8 +198,18 @@ mod tests {
     }
 
     #[test]
+    fn the_first_connection_to_a_public_target_pins_it() {
+        let guard = Guard::around(Some(&"http://mcp.invalid/mcp".parse().unwrap()));
+        assert_eq!(guard.pinned("proxy.invalid", answer("10.0.0.9")), Ok(answer("10.0.0.9")));
+        assert_eq!(guard.pinned("mcp.invalid", answer("127.0.0.1 1.2.3.4")), Ok(answer("1.2.3.4")));
+        assert_eq!(guard.pinned("mcp.invalid", answer("10.0.0.1")), Err(Refusal::Inwards));
+        assert_eq!(guard.judge("auth.invalid", &answer("10.0.0.2")), Err(Refusal::Inwards));
+    }
+
+    #[test]
     fn a_target_on_an_intranet_may_name_its_neighbours() {
         let guard = guard_for_target_at("10.0.0.1");
+        assert_eq!(guard.pinned("mcp.invalid", answer("fe80::1 10.0.0.1")), Ok(answer("fe80::1 10.0.0.1")));
         assert_eq!(guard.judge("auth.invalid", &answer("10.0.0.2")), Ok(()));
         assert_eq!(guard.judge("auth.invalid", &answer("127.0.0.1")), Err(Refusal::Inwards));
     }

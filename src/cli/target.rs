@@ -20,7 +20,7 @@ use crate::{
     reference,
     results::{self, Transport},
     secrets,
-    target::{Access, NetworkOptions, Remote, Target},
+    target::{NetworkOptions, Remote, Target},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -109,7 +109,7 @@ impl TargetArgs {
             (None, Some(url), program) => {
                 let remote = self.remote(parse_url(url)?, &self.header)?;
                 let access = self.access.access(&self.config()?.identities, remote.has_authorization()).await?;
-                Ok(Target::at(remote.with_access(access, &self.network), program))
+                Ok(Target::at(remote.with_access(access), program))
             }
             (None, None, Some(program)) => {
                 ensure!(self.header.is_empty(), "--header needs a URL: a stdio server has no headers");
@@ -121,8 +121,7 @@ impl TargetArgs {
 
     fn remote(&self, url: Url, headers: &[String]) -> anyhow::Result<Remote> {
         let headers = headers.iter().map(|header| parse_header(header)).collect::<anyhow::Result<HeaderMap>>()?;
-        let network = self.network.handler(&url)?;
-        Ok(Remote::new(url, headers, network, self.network.rate).with_access(Access::default(), &self.network))
+        Remote::new(url, headers, &self.network)
     }
 
     pub fn allowed_tools(&self, config: &Config) -> anyhow::Result<GlobSet> {

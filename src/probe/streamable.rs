@@ -18,6 +18,9 @@ use crate::{
     verdict::{Outcome, Stop, blocked, skip},
 };
 
+/// How often a request is sent again after a 503 that does not say whether that will help.
+const BUSY_GUESSES: usize = 2;
+
 /// A request that has been sent. If a response began, the exchange holds its head; else its `end` says why not.
 pub(super) struct Started {
     pub exchange: Exchange,
@@ -103,11 +106,12 @@ impl Session {
         let head = RequestHead { verb, target: url[Position::BeforePath..].to_owned(), headers };
         let mut exchange = Exchange::new(self.transport(), Some(head), sent);
         let mut may_repeat = draft.delivery == Delivery::Pooled && self.is_repeatable(&exchange);
+        let mut guesses = 0..if self.is_repeatable(&exchange) { BUSY_GUESSES } else { 0 };
         loop {
             remote.wait_for_turn().await;
             let deadline = Instant::now() + timeout;
             exchange.end = match timeout_at(deadline, remote.send(request.clone())).await {
-                Ok(Ok(response)) => match Remote::pause_asked(&response) {
+                Ok(Ok(response)) => match Remote::pause_asked(&response, guesses.next().is_some()) {
                     Some(pause) if remote.hold_back(pause) => continue,
                     Some(_) => return blocked("the server keeps answering that it is busy; try a lower --rate"),
                     None => {

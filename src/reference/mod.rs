@@ -61,9 +61,7 @@ pub async fn target_under(layer: Layer, transport: Transport) -> anyhow::Result<
     };
     let (served, access) = serve_demo_with_access(&layer).await?;
     let url = Url::parse(&format!("{}{path}", served.origin()))?;
-    let network = NetworkOptions::default().handler(&url)?;
-    let remote =
-        Remote::new(url, http::HeaderMap::new(), network, None).with_access(access, &NetworkOptions::default());
+    let remote = Remote::new(url, http::HeaderMap::new(), &NetworkOptions::default())?.with_access(access);
     Ok(Target::in_process(name, Reach::Url(Arc::new(remote)), Some(Box::new(served))))
 }
 

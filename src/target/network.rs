@@ -9,7 +9,7 @@ use std::{
 use anyhow::Context;
 use hyper_util::client::proxy::matcher::Matcher;
 use mcpassay_protocol::http::{Handler, Request};
-use mcpassay_reference_client::network;
+use mcpassay_reference_client::network::{self, Guard};
 use reqwest::{Certificate, ClientBuilder, Identity};
 use url::{Host, Url};
 
@@ -44,16 +44,17 @@ pub enum Delivery {
 
 impl NetworkOptions {
     /// The network as seen from here, for requests to the origin of `url`.
-    pub fn handler(&self, url: &Url) -> anyhow::Result<Handler> {
+    pub(super) fn handler(&self, url: &Url, guard: Guard) -> anyhow::Result<Handler> {
         let builders = Builders::read(self, url)?;
-        let pooled = network::handler(builders.builder().build().context("cannot set up TLS")?);
+        let builder = move || guard.pin(builders.builder());
+        let pooled = network::handler(builder().build().context("cannot set up TLS")?);
         let fresh = Arc::new(OnceLock::new());
         let is_plain_loopback = url.scheme() == "http" && is_loopback(url);
         Ok(Handler::new(move |request: Request| match request.extensions().get() {
             None | Some(Delivery::Pooled) => pooled.call(request),
             Some(Delivery::UpperCase) if is_plain_loopback => Box::pin(super::verbatim::send_upper_case(request)),
             Some(_) => {
-                let build = || builders.builder().pool_max_idle_per_host(0).http1_title_case_headers().build();
+                let build = || builder().pool_max_idle_per_host(0).http1_title_case_headers().build();
                 match fresh.get_or_init(|| build().map(network::handler)) {
                     Ok(fresh) => fresh.call(request),
                     Err(error) => Box::pin(std::future::ready(Err(io::Error::other(error.to_string())))),
@@ -67,10 +68,10 @@ impl NetworkOptions {
         Builders::read(self, url)?.builder().build().context("cannot set up TLS")
     }
 
-    /// The network for URLs on other origins that `target` supplies. It never leads further in than the target is,
+    /// The network for URLs on other origins that the target supplies. It never leads further in than the target is,
     /// and presents no client certificate. Most runs never use it, so each client is set up when it is first needed.
-    pub fn beyond(&self, target: &Url) -> Handler {
-        let (options, target) = (Self { client_cert: None, ..self.clone() }, target.clone());
+    pub(super) fn beyond(&self, guard: Guard) -> Handler {
+        let options = Self { client_cert: None, ..self.clone() };
         let clients: [OnceLock<anyhow::Result<Handler>>; 3] = Default::default();
         Handler::new(move |request: Request| {
             let send = || {
@@ -78,10 +79,7 @@ impl NetworkOptions {
                 let is_proxied = !is_loopback(&url) && Matcher::from_system().intercept(request.uri()).is_some();
                 let build = || {
                     let builder = Builders::read(&options, &url)?.builder();
-                    Ok(match is_proxied {
-                        true => network::guarded_via_proxy(builder, &target)?,
-                        false => network::guarded(builder, Some(&target))?,
-                    })
+                    Ok(if is_proxied { guard.via_proxy(builder)? } else { guard.direct(builder)? })
                 };
                 let is_plain = url.scheme() == "http" && is_loopback(&url);
                 match clients[if is_proxied { 2 } else { usize::from(is_plain) }].get_or_init(build) {
@@ -123,7 +121,7 @@ impl Builders {
         // Proxy variables are for remote targets: a proxy cannot reach our loopback.
         let mut builder = match is_loopback(&self.url) {
             true => network::client_builder(),
-            false => ClientBuilder::new().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never()),
+            false => network::proxied_client_builder(),
         };
         if let Some(identity) = &self.identity {
             builder = builder.identity(identity.clone());

@@ -10,10 +10,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
 use mcpassay_protocol::{
-    http::{Handler, Request, Response, header as header_text},
+    http::{EVENT_STREAM, Handler, JSON, Request, Response, has_media_type, header as header_text, introduce_client},
     oauth::{Secret, request::credential},
 };
-use mcpassay_reference_client::oauth::Flow;
+use mcpassay_reference_client::{network::Guard, oauth::Flow};
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
@@ -22,7 +22,7 @@ use crate::{limits, secrets};
 
 /// All the waiting that one run grants a server that says it is busy.
 const THROTTLE_BUDGET: Duration = Duration::from_secs(120);
-/// The pause after a 429 that names none.
+/// The pause for a busy server that names none.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(1);
 
 /// A request extension: leave the user's `Authorization` out, or if there is none, every other credential.
@@ -52,13 +52,15 @@ struct Pace {
 
 impl Remote {
     /// `headers` go with every request to the origin of `url`, and nowhere else.
-    pub fn new(mut url: Url, mut headers: HeaderMap, network: Handler, rate: Option<u32>) -> Self {
+    pub fn new(mut url: Url, mut headers: HeaderMap, options: &NetworkOptions) -> anyhow::Result<Self> {
         secrets::add_from_url(&url);
         headers.extend(take_user_information(&mut url).map(|basic| (header::AUTHORIZATION, basic)));
         url.set_fragment(None);
-        let interval = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
+        let interval = options.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
         let pace = Mutex::new(Pace { next: Instant::now(), interval, waited: Duration::ZERO });
-        let supplied = by_origin(&url, network.clone(), NetworkOptions::default().beyond(&url));
+        let guard = Guard::around(Some(&url));
+        let network = options.handler(&url, guard.clone())?;
+        let supplied = by_origin(&url, network.clone(), options.beyond(guard));
         let (flow, access) = (Flow::new(url.clone(), supplied.clone()), Access::default());
         let remote = Self {
             url,
@@ -73,13 +75,11 @@ impl Remote {
         for (name, value) in &headers {
             remote.set_header(name.clone(), value.clone());
         }
-        remote
+        Ok(remote)
     }
 
-    /// `options` say how its authorization server is reached.
-    pub fn with_access(self, access: Access, options: &NetworkOptions) -> Self {
-        let supplied = by_origin(&self.url, self.network.clone(), options.beyond(&self.url));
-        Self { access, flow: Flow::new(self.url.clone(), supplied.clone()), supplied, ..self }
+    pub fn with_access(self, access: Access) -> Self {
+        Self { access, ..self }
     }
 
     pub fn access(&self) -> &Access {
@@ -122,6 +122,11 @@ impl Remote {
         &self.url
     }
 
+    /// The URL that answers: the one that was given, or where that redirects to.
+    pub fn endpoint(&self) -> Url {
+        self.moved_to.read().expect("no holder of the URL panics").as_ref().unwrap_or(&self.url).clone()
+    }
+
     /// Adds or replaces a header of every later request.
     pub fn set_header(&self, name: HeaderName, value: HeaderValue) {
         secrets::add_named(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
@@ -134,6 +139,12 @@ impl Remote {
 
     pub fn has_credentials(&self) -> bool {
         self.headers.read().expect("no holder of the headers panics").keys().any(is_credential)
+    }
+
+    /// Whether any credential goes in another header than `Authorization`, as that for a gateway on the way does.
+    pub fn has_other_credentials(&self) -> bool {
+        let headers = self.headers.read().expect("no holder of the headers panics");
+        headers.keys().any(|name| is_credential(name) && name != header::AUTHORIZATION)
     }
 
     /// An empty request.
@@ -151,8 +162,7 @@ impl Remote {
             return Err(io::Error::other("the harness sends requests to the target's origin only"));
         }
         self.add_headers(&mut request);
-        let moved_to = self.moved_to.read().expect("no holder of the URL panics").clone();
-        let mut url = moved_to.filter(|_| asked == self.url).unwrap_or_else(|| asked.clone());
+        let mut url = if asked == self.url { self.endpoint() } else { asked.clone() };
         for hops in 0..=limits::REDIRECTS {
             *request.uri_mut() = url.as_str().parse().map_err(io::Error::other)?;
             let response = self.network.call(request.clone()).await?;
@@ -160,7 +170,9 @@ impl Remote {
             match location.filter(|to| matches!(response.status().as_u16(), 307 | 308) && to.origin() == url.origin()) {
                 Some(to) => url = to,
                 None => {
-                    if hops > 0 && asked == self.url && request.method() == Method::POST {
+                    let is_usual =
+                        request.method() == Method::POST && request.extensions().get::<Anonymous>().is_none();
+                    if hops > 0 && asked == self.url && is_usual && is_endpoint(&response) {
                         *self.moved_to.write().expect("no holder of the URL panics") = Some(url);
                     }
                     return Ok(response);
@@ -193,14 +205,16 @@ impl Remote {
         }
     }
 
-    /// The pause that `response` asks for, if it says that the server is busy.
-    pub fn pause_asked(response: &Response) -> Option<Duration> {
-        let asked = header_text(response.headers(), "retry-after").and_then(parse_retry_after);
-        match response.status().as_u16() {
-            429 => Some(asked.unwrap_or(DEFAULT_PAUSE)),
-            503 => asked,
-            _ => None,
-        }
+    /// The pause that `response` asks for, if it says that the server is busy. A bare 503 is how nginx limits a rate, and
+    /// also how a proxy reports a dead server, so it counts only while the caller `may_guess`.
+    pub fn pause_asked(response: &Response, may_guess: bool) -> Option<Duration> {
+        let asked = header_text(response.headers(), "retry-after");
+        let is_busy = match response.status().as_u16() {
+            429 => true,
+            503 => asked.is_some() || (may_guess && !has_media_type(response.headers(), JSON)),
+            _ => false,
+        };
+        is_busy.then(|| asked.and_then(parse_retry_after).unwrap_or(DEFAULT_PAUSE))
     }
 
     /// Holds all requests back for `pause`. False once the run has waited as long as it will.
@@ -230,10 +244,14 @@ impl Remote {
                 ours.entry(name).or_insert_with(|| value.clone());
             }
         }
-        ours.entry(header::ACCEPT_ENCODING).or_insert(HeaderValue::from_static("identity"));
-        ours.entry(header::USER_AGENT)
-            .or_insert(HeaderValue::from_static(concat!("mcpassay/", env!("CARGO_PKG_VERSION"))));
+        introduce_client(ours);
     }
+}
+
+/// A redirect may also lead to a page for logging in, or for an error, where later requests must not go.
+fn is_endpoint(response: &Response) -> bool {
+    let is_message = [JSON, EVENT_STREAM].iter().any(|kind| has_media_type(response.headers(), kind));
+    (response.status().is_success() && is_message) || response.headers().contains_key(header::WWW_AUTHENTICATE)
 }
 
 fn by_origin(target: &Url, own: Handler, beyond: Handler) -> Handler {

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use http::StatusCode;
 use mcpassay_protocol::{
     http::empty_response,
-    oauth::{GrantType, Params, Scopes, boundary::Refusal, request::credential},
+    oauth::{Challenge, GrantType, Params, Scopes, boundary::Refusal, request::credential},
 };
 use mcpassay_reference_client::{
     network,
@@ -17,6 +17,8 @@ use mcpassay_reference_server::{
     oauth::{Client, ClientProof, Publish},
 };
 use serde_json::{Value, json};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::world::*;
 
@@ -222,4 +224,19 @@ async fn the_guarded_network_reaches_our_own_listener_only_for_a_local_target() 
     let reach = |target: &str| network::guarded(network::client_builder(), Some(&url(target))).unwrap().call(get(&own));
     assert_eq!(reach(&own).await.unwrap().status(), StatusCode::NOT_FOUND);
     assert_eq!(reach(ENDPOINT).await.unwrap_err().downcast::<Refusal>().unwrap(), Refusal::Inwards);
+}
+
+#[tokio::test]
+async fn a_folded_challenge_is_read() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let asking = get(&format!("http://{}/", listener.local_addr().unwrap()));
+    let answering = async {
+        let (mut stream, _) = listener.accept().await.unwrap();
+        stream.read_u8().await.unwrap();
+        stream.write_all(b"HTTP/1.1 401 No\r\nWWW-Authenticate: Bearer realm=a,\r\n scope=b\r\n\r\n").await.unwrap();
+        stream
+    };
+    let (answer, _open) =
+        tokio::join!(network::handler(network::client_builder().build().unwrap()).call(asking), answering);
+    assert_eq!(Challenge::all(answer.unwrap().headers())[0].param("scope"), Some("b"));
 }

@@ -11,12 +11,14 @@ use percent_encoding::percent_decode_str;
 use url::{Url, form_urlencoded::byte_serialize};
 
 use super::Secret;
-use crate::http::{JSON, Request, header};
+use crate::http::{JSON, Request, header, introduce_client};
 
 /// Fails for a URL that HTTP cannot carry.
 pub fn get(url: &Url) -> io::Result<Request> {
     let request = http::Request::get(url.as_str()).header(ACCEPT, JSON).body(bytes::Bytes::new());
-    request.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))
+    let mut request = request.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
+    introduce_client(request.headers_mut());
+    Ok(request)
 }
 
 pub fn post(url: &Url, content_type: &'static str, body: String) -> io::Result<Request> {

@@ -44,7 +44,12 @@ impl Flow {
             ping.headers_mut().insert(ACCEPT, HeaderValue::from_static(ACCEPT_BOTH));
             Ok(ping)
         };
-        let answer = self.send(&self.endpoint, ping).await?;
+        let mut answer = self.send(&self.endpoint, ping).await?;
+        // Many frameworks add or drop a final slash this way, before they look for a token.
+        let is_repeated = matches!(answer.status().as_u16(), 307 | 308);
+        if let Some(moved) = answer.location().filter(|to| is_repeated && to.origin() == self.endpoint.origin()) {
+            answer = self.send(&moved, ping).await?;
+        }
         Ok((answer.status() == StatusCode::UNAUTHORIZED).then(|| Challenge::all(&answer.head.headers)))
     }
 

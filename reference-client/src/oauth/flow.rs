@@ -5,7 +5,7 @@ use std::{fmt::Display, io, sync::Mutex, time::Duration};
 use bytes::Bytes;
 use http::StatusCode;
 use mcpassay_protocol::{
-    http::{Handler, Request, header},
+    http::{EVENT_STREAM, Handler, Request, has_media_type, header},
     oauth::{boundary::Boundary, metadata::on_origin, request},
 };
 use serde::de::DeserializeOwned;
@@ -62,7 +62,10 @@ impl Flow {
         let request = build(url);
         let exchange = async {
             let (head, body) = self.http.call(request?).await?.into_parts();
-            io::Result::Ok(Answer { url: url.clone(), head, body: body.read(MAX_BYTES).await? })
+            // An MCP endpoint may keep its stream open.
+            let is_stream = has_media_type(&head.headers, EVENT_STREAM);
+            let body = if is_stream { Bytes::new() } else { body.read(MAX_BYTES).await? };
+            io::Result::Ok(Answer { url: url.clone(), head, body })
         };
         let answer = tokio::time::timeout(TIMEOUT, exchange).await.unwrap_or(Err(io::ErrorKind::TimedOut.into()));
         answer.map_err(|error| Error::Unreachable { url: shown(url), reason: error.to_string() })

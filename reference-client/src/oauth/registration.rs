@@ -119,6 +119,8 @@ fn client_metadata(config: &Config, server: &ServerMetadata, method: AuthMethod)
         "client_name": config.name,
         "application_type": "native",
         "grant_types": [GrantType::JwtBearer.name()],
+        // Left out, they would be `code`, which needs the grant of that name (RFC 7591, section 2.1).
+        "response_types": [],
         "token_endpoint_auth_method": method.name(),
     });
     if let Grant::AuthorizationCode(agent) = &config.grant {

@@ -7,7 +7,7 @@ use http::{
 };
 use mcpassay_protocol::{
     headers,
-    http::{ACCEPT_BOTH, Body, EVENT_STREAM, Handler, JSON, Request, Response, has_media_type},
+    http::{ACCEPT_BOTH, Body, EVENT_STREAM, Handler, JSON, Request, Response, has_media_type, introduce_client},
     json,
 };
 use serde::Deserialize;
@@ -71,6 +71,7 @@ impl Endpoint {
         *request.method_mut() = method;
         *request.uri_mut() = self.url.as_str().parse().map_err(std::io::Error::other)?;
         *request.headers_mut() = headers;
+        introduce_client(request.headers_mut());
         let response = self.handler.call(request).await?;
         let status = response.status();
         if status.is_success() {

@@ -115,7 +115,8 @@ fn listed_scopes(protection: &Protection) -> impl Iterator<Item = &str> {
 
 async fn names_scope(context: &Context) -> Outcome {
     let protection = oauth(context).await?;
-    match (challenge_of(protection)?.scopes().is_empty(), listed_scopes(protection).next()) {
+    challenge_of(protection)?;
+    match (protection.refusal.challenged_scopes().is_empty(), listed_scopes(protection).next()) {
         (false, _) => Ok(()),
         (true, None) => skip("the server names no scopes anywhere"),
         (true, Some(_)) => fail(&protection.refusal, "the metadata lists scopes, but the challenge names none"),
@@ -124,7 +125,7 @@ async fn names_scope(context: &Context) -> Outcome {
 
 async fn no_offline_access(context: &Context) -> Outcome {
     let protection = oauth(context).await?;
-    if protection.refusal.oauth_challenge().is_some_and(|challenge| challenge.scopes().contains(OFFLINE_ACCESS)) {
+    if protection.refusal.challenged_scopes().contains(OFFLINE_ACCESS) {
         return fail(&protection.refusal, "the challenge's scope has offline_access");
     }
     match protection.published.resource().filter(|_| listed_scopes(protection).any(|scope| scope == OFFLINE_ACCESS)) {

@@ -120,10 +120,13 @@ impl<'a> CodeFlow<'a> {
 
     pub async fn grant(&self, grant: GrantType, params: Changes<'_>) -> Outcome<Fetched> {
         let Client { id, secret, posts_secret, .. } = self.client;
-        let mut form =
-            [&[("grant_type", grant.name()), ("client_id", id), ("resource", &self.resource)], params].concat();
-        form.extend(secret.iter().filter(|_| *posts_secret).map(|secret| ("client_secret", secret.expose())));
+        let mut form = [&[("grant_type", grant.name()), ("resource", &self.resource)], params].concat();
         let basic = secret.as_ref().filter(|_| !posts_secret).map(|secret| (AUTHORIZATION, request::basic(id, secret)));
+        // Some servers take an id in the form, beside the header, for a second way of authenticating.
+        if basic.is_none() {
+            form.push(("client_id", id));
+            form.extend(secret.iter().map(|secret| ("client_secret", secret.expose())));
+        }
         let build = |url: &Url| {
             let mut request = request::post(url, FORM, Params::encode(&form))?;
             request.headers_mut().extend(basic);

@@ -91,8 +91,11 @@ fn has_members(document: &Fetched, required: &[&str], typed: &[Member]) -> Outco
 }
 
 /// The document, served as JSON. If it is nowhere, that is a failure only where every location gave a real answer.
-fn expect_found<'a>(lookup: &'a Lookup, complaint: &str) -> Outcome<&'a Fetched> {
-    match (&lookup.found, lookup.missed.iter().find(|missed| !missed.is_conclusive()), lookup.missed.first()) {
+fn expect_found<'a>(context: &Context, lookup: &'a Lookup, complaint: &str) -> Outcome<&'a Fetched> {
+    // Metadata is fetched without the credentials that a gateway on the way may want.
+    let has_gateway = remote(context)?.has_other_credentials();
+    let is_unread = |it: &&Fetched| !it.is_conclusive() || (has_gateway && it.exchange.wants_credentials());
+    match (&lookup.found, lookup.missed.iter().find(is_unread), lookup.missed.first()) {
         (Some(found), ..) if found.exchange.has_media_type(JSON) => Ok(found),
         (Some(found), ..) => fail(&found.exchange, "the metadata is not served as application/json"),
         (None, Some(unread), _) => blocked(format!("the metadata could not be read: {}", unread.describe())),
@@ -103,16 +106,14 @@ fn expect_found<'a>(lookup: &'a Lookup, complaint: &str) -> Outcome<&'a Fetched>
 
 async fn resource_published(context: &Context) -> Outcome {
     let protection = oauth(context).await?;
-    match &protection.published.named {
-        Some(named) => expect_found(named, "the URL in the challenge has no resource metadata").map(drop),
+    let (lookup, complaint) = match &protection.published.named {
+        Some(named) => (named, "the URL in the challenge has no resource metadata"),
         None if context.revision() == Revision::V2025_06_18 => {
-            fail(&protection.refusal, "the challenge has no resource_metadata, which this revision requires")
+            return fail(&protection.refusal, "the challenge has no resource_metadata, which this revision requires");
         }
-        None => {
-            expect_found(&protection.published.well_known, "no challenge or well-known URL leads to resource metadata")
-                .map(drop)
-        }
-    }
+        None => (&protection.published.well_known, "no challenge or well-known URL leads to resource metadata"),
+    };
+    expect_found(context, lookup, complaint).map(drop)
 }
 
 async fn on_each_resource(context: &Context, judge: impl Fn(&Fetched) -> Outcome) -> Outcome {
@@ -134,14 +135,20 @@ async fn resource_shape(context: &Context) -> Outcome {
 }
 
 async fn resource_matches(context: &Context) -> Outcome {
-    let endpoint = remote(context)?.url();
+    let (given, endpoint) = (remote(context)?.url(), &remote(context)?.endpoint());
+    let named = oauth(context).await?.refusal.named_metadata().and_then(|named| web_url(&named));
     on_each_resource(context, |document| {
         let (text, resource) = resource_of(document)?;
         let is_related = |endpoint: &Url| ResourceMatch::of(text, endpoint) != ResourceMatch::Unrelated;
-        let is_alias = is_loopback(endpoint) && is_loopback(&resource) && resource.port() == endpoint.port();
+        let is_alias = is_loopback(&resource)
+            && resource.port() == endpoint.port()
+            && is_related(&on_origin(&resource, endpoint.path()));
+        // A server that is reached from behind its proxy gives its public name in the challenge too.
+        let is_public_name =
+            !is_loopback(&resource) && named.as_ref().is_some_and(|named| named.origin() == resource.origin());
         match () {
-            () if is_related(endpoint) => Ok(()),
-            () if is_alias && is_related(&on_origin(&resource, endpoint.path())) => {
+            () if is_related(endpoint) || is_related(given) => Ok(()),
+            () if is_loopback(endpoint) && (is_alias || is_public_name) => {
                 blocked(format!("the server calls itself {}; test it under that name", quoted(text)))
             }
             () => {
@@ -153,11 +160,13 @@ async fn resource_matches(context: &Context) -> Outcome {
 }
 
 async fn resource_without_slash(context: &Context) -> Outcome {
-    let path = remote(context)?.url().path();
+    let endpoint = remote(context)?.endpoint();
     on_each_resource(context, |document| {
         let (text, resource) = resource_of(document)?;
         // Where the endpoint itself is called with the slash, it may well be significant.
-        match text.ends_with('/') && (resource.path() == "/" || resource.path().strip_suffix('/') == Some(path)) {
+        match text.ends_with('/')
+            && (resource.path() == "/" || resource.path().strip_suffix('/') == Some(endpoint.path()))
+        {
             true => fail(&document.exchange, "resource ends with a slash that the server's URL does not need"),
             false => Ok(()),
         }
@@ -223,7 +232,7 @@ async fn server_published(context: &Context) -> Outcome {
         };
     }
     combine(issuers.into_iter().map(|IssuerLookup { issuer, lookup }| {
-        expect_found(lookup, &format!("the issuer {} publishes no metadata", quoted(issuer)))?;
+        expect_found(context, lookup, &format!("the issuer {} publishes no metadata", quoted(issuer)))?;
         match lookup.missed.first().filter(|it| it.is_conclusive() && context.revision() == Revision::V2025_06_18) {
             Some(first) => {
                 fail(&first.exchange, format!("this revision requires RFC 8414 metadata: {}", first.describe()))

@@ -130,16 +130,18 @@ async fn step_up(mint: &Mint<'_>, draft: &Draft, held: &Scopes) -> Outcome {
     }
     let lacks =
         |what: &str| fail(&answer, format!("the 403 for {} with too little scope has no {what}", answer.subject()));
-    let Some(challenge) = answer.oauth_challenge() else { return lacks("Bearer challenge") };
+    let wants_scope = |answer: &Exchange| answer.challenge_param("error").as_deref() == Some("insufficient_scope");
+    let scopes = answer.challenged_scopes();
     match () {
-        () if challenge.param("error") != Some("insufficient_scope") => return lacks("error insufficient_scope"),
-        () if challenge.scopes().is_empty() => return lacks("scope"),
+        () if answer.oauth_challenge().is_none() => return lacks("Bearer challenge"),
+        () if !wants_scope(&answer) => return lacks("error insufficient_scope"),
+        () if scopes.is_empty() => return lacks("scope"),
         () if answer.named_metadata().is_none() => return lacks("resource_metadata"),
         () => {}
     }
-    let again = mint.send_scoped(draft, &held.union(&challenge.scopes())).await?;
-    match again.oauth_challenge().filter(|challenge| challenge.param("error") == Some("insufficient_scope")) {
-        Some(_) => fail(&again, format!("{} still lacks a scope with all that its 403 named", again.subject())),
-        None => Ok(()),
+    let again = mint.send_scoped(draft, &held.union(&scopes)).await?;
+    match wants_scope(&again) {
+        true => fail(&again, format!("{} still lacks a scope with all that its 403 named", again.subject())),
+        false => Ok(()),
     }
 }

@@ -1,10 +1,14 @@
 //! Which credentials are let in, as far as that shows without minting any.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use mcpassay_protocol::oauth::{
-    Secret,
-    jwt::{self, SigningKey, Unverified},
-    metadata::canonical_resource,
+use http::Method;
+use mcpassay_protocol::{
+    http::EVENT_STREAM,
+    oauth::{
+        Secret,
+        jwt::{self, SigningKey, Unverified},
+        metadata::canonical_resource,
+    },
 };
 use serde_json::{Value, json};
 
@@ -54,7 +58,7 @@ async fn invalid(context: &Context) -> Outcome {
         "aud": metadata["resource"].as_str().map_or(canonical_resource(remote(context)?.url()), str::to_owned),
         "sub": "mcpassay",
         "exp": jwt::now() + 60,
-        "scope": protection.refusal.oauth_challenge().map(|challenge| challenge.scopes().to_string()),
+        "scope": protection.refusal.challenged_scopes().to_string(),
     });
     let tokens = [
         ("a made-up token", MADE_UP.to_owned()),
@@ -75,7 +79,9 @@ async fn says_invalid(context: &Context) -> Outcome {
     let answer = guard.send_token(guard.one_guarded().await?, MADE_UP).await?;
     expect_status(&answer, &[401]).setup()?;
     match answer.oauth_challenge() {
-        Some(challenge) if challenge.param("error") == Some("invalid_token") => Ok(()),
+        _ if answer.challenge_param("error").as_deref() == Some("invalid_token") => Ok(()),
+        // A scheme that is not supported counts as no credentials, which get no error (RFC 6750, section 3.1).
+        Some(challenge) if !challenge.has_scheme("Bearer") => skip("the server takes no bearer tokens"),
         Some(_) => fail(&answer, "the challenge to a made-up token does not have the error invalid_token"),
         None if has_challenge => fail(&answer, "a made-up token gets no Bearer challenge"),
         None => blocked("there is no Bearer challenge"),
@@ -123,6 +129,8 @@ async fn any_case(context: &Context) -> Outcome {
     let answer = guard.send(draft, Some(&format!("bearer {}", token.expose()))).await?;
     match answer.status() {
         Some(400..500) => {
+            // The token may have run out since it worked, or have been withdrawn by another case's login.
+            guard.one_opened_by(token.expose()).await?;
             fail(&answer, format!("with `bearer` in lower case, {} got {}", answer.subject(), answer.outcome()))
         }
         _ => answer.expect_result().map(drop).setup(),
@@ -156,7 +164,9 @@ async fn every_request(context: &Context) -> Outcome {
     let gives_something = |draft: &Draft| draft.message["method"] != "ping";
     for draft in guard.requests().into_iter().filter(gives_something).chain(verbs) {
         let answer = guard.send(draft, None).await?;
-        let is_verb_served = answer.sent.is_none() && matches!(answer.status(), Some(200..300));
+        // A page for people gives nothing away.
+        let is_page = answer.verb() == Some(&Method::GET) && !answer.has_media_type(EVENT_STREAM);
+        let is_verb_served = answer.sent.is_none() && matches!(answer.status(), Some(200..300)) && !is_page;
         if answer.result().is_some() || is_verb_served {
             return fail(&answer, format!("connecting takes a token, but {} was served without one", answer.subject()));
         }

@@ -9,7 +9,7 @@ pub use fetch::Fetched;
 use http::Method;
 use mcpassay_protocol::{
     Revision,
-    oauth::{Challenge, metadata::ResourceMatch},
+    oauth::{Challenge, Scopes, metadata::ResourceMatch},
 };
 pub use published::{IssuerLookup, Lookup, Published, strings, web_url};
 
@@ -66,12 +66,13 @@ impl Protection {
     pub async fn shown_by(probe: &Probe, refusal: Arc<Exchange>, is_total: bool) -> Option<Self> {
         let remote = probe.target.remote()?;
         let challenge = refusal.oauth_challenge();
-        let named = refusal.named_metadata().and_then(|named| remote.url().join(&named).ok());
-        let published = Published::fetch(probe, remote.url(), named).await;
+        let endpoint = remote.endpoint();
+        let named = refusal.named_metadata().and_then(|named| endpoint.join(&named).ok());
+        let published = Published::fetch(probe, remote, named).await;
         // A document on a shared host may be about a neighbour, unless it names this server or we are asked for a token.
         let is_about_it = |document: &Fetched| {
             let resource = document.json()["resource"].as_str().unwrap_or_default();
-            challenge.is_some() || ResourceMatch::of(resource, remote.url()) != ResourceMatch::Unrelated
+            challenge.is_some() || ResourceMatch::of(resource, &endpoint) != ResourceMatch::Unrelated
         };
         let claims_oauth = remote.access().presumes_oauth()
             || refusal.response_header("www-authenticate").is_some_and(|header| header.contains("resource_metadata"))
@@ -94,7 +95,7 @@ impl Exchange {
     /// Whether the answer asks for credentials, with the right status or not.
     pub fn wants_credentials(&self) -> bool {
         matches!(self.status(), Some(401 | 403))
-            || (self.response_header("www-authenticate").is_some() && self.result().is_none())
+            || (self.has_response_header("www-authenticate") && self.result().is_none())
     }
 
     fn oauth_challenges(&self) -> impl Iterator<Item = Challenge> {
@@ -106,8 +107,16 @@ impl Exchange {
         self.oauth_challenges().min_by_key(|challenge| !challenge.has_scheme("Bearer"))
     }
 
-    /// The `resource_metadata` of a challenge.
+    /// A parameter of any Bearer or DPoP challenge. Each of a server's handlers may add a challenge with its own part.
+    pub fn challenge_param(&self, name: &str) -> Option<String> {
+        self.oauth_challenges().find_map(|challenge| challenge.param(name).map(str::to_owned))
+    }
+
     pub fn named_metadata(&self) -> Option<String> {
-        self.oauth_challenges().find_map(|challenge| challenge.param("resource_metadata").map(str::to_owned))
+        self.challenge_param("resource_metadata")
+    }
+
+    pub fn challenged_scopes(&self) -> Scopes {
+        Scopes::parse(&self.challenge_param("scope").unwrap_or_default())
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Fetched;
-use crate::{limits, probe::Probe};
+use crate::{limits, probe::Probe, target::Remote};
 
 /// At a location that we only guessed, an object with none of these members is some other page.
 const RESOURCE_MEMBERS: &[&str] = &["resource", "authorization_servers"];
@@ -37,8 +37,14 @@ pub struct Lookup {
 }
 
 impl Published {
-    pub async fn fetch(probe: &Probe, endpoint: &Url, named: Option<Url>) -> Self {
+    pub async fn fetch(probe: &Probe, remote: &Remote, named: Option<Url>) -> Self {
+        let endpoint = &remote.endpoint();
         let mut locations = resource_metadata_urls(endpoint);
+        // After a redirect, a client may look under either path.
+        let as_given = resource_metadata_urls(remote.url()).swap_remove(0);
+        if !locations.contains(&as_given) {
+            locations.insert(1, as_given);
+        }
         let named_lookup = match &named {
             Some(url) => Some(Lookup::of(probe, std::slice::from_ref(url), &[]).await),
             None => None,

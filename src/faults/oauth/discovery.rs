@@ -1,15 +1,20 @@
 //! Faults in the challenge and the metadata.
 
 use http::{
-    HeaderValue, StatusCode,
+    HeaderValue, Method, StatusCode,
     header::{CONTENT_TYPE, WWW_AUTHENTICATE},
 };
-use mcpassay_protocol::{json::pointer_step, meta::CLIENT_CREDENTIALS_EXTENSION, oauth::Challenge};
+use mcpassay_protocol::{
+    http::{Body, response},
+    json::pointer_step,
+    meta::CLIENT_CREDENTIALS_EXTENSION,
+    oauth::Challenge,
+};
 use serde_json::{Value, json};
 
 use super::edit_header;
 use crate::{
-    faults::{Fault, Layer, Reply, fault, oddity},
+    faults::{Call, Fault, Layer, Reply, fault, oddity},
     probe::{remove_at, set_at},
 };
 
@@ -22,21 +27,27 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
         let pointer = format!("/capabilities/extensions/{}", pointer_step(CLIENT_CREDENTIALS_EXTENSION));
         Layer::protected().result("server/discover", move |result| set_at(result, &pointer, json!({})))
     }),
-    oddity("oauth-other-locations", "metadata is at the root and by OpenID only, and the challenge is terse", || {
-        let at_root = Layer::new().request(|call| match call.path() {
-            RESOURCE => call.head.uri = format!("{RESOURCE}/mcp").parse().unwrap_or_default(),
-            path if path.starts_with(RESOURCE) => call.head.uri = Default::default(),
-            _ => {}
-        });
-        let terse = challenge(401, |bearer| {
-            bearer.scheme = "bearer".into();
-            bearer.params.retain(|(name, _)| name != "resource_metadata");
-        });
-        let beside_basic = Layer::new().head(|_, head, _| {
-            edit_header(head, WWW_AUTHENTICATE, |bearer| Some(format!("Basic realm=demo, {bearer}")));
-        });
-        at_root.and(hidden(RFC_8414)).and(terse).and(beside_basic)
-    }),
+    oddity(
+        "oauth-other-locations",
+        "metadata is at the root and by OpenID only, among other challenges and pages",
+        || {
+            let at_root = Layer::new().request(|call| match call.path() {
+                RESOURCE => call.head.uri = format!("{RESOURCE}/mcp").parse().unwrap_or_default(),
+                path if path.starts_with(RESOURCE) => call.head.uri = Default::default(),
+                _ => {}
+            });
+            let terse = challenge(401, |bearer| {
+                bearer.scheme = "bearer".into();
+                bearer.params.retain(|(name, _)| name != "resource_metadata");
+            });
+            let beside_basic = Layer::new().head(|_, head, _| {
+                edit_header(head, WWW_AUTHENTICATE, |bearer| {
+                    Some(format!("Basic realm=demo, Bearer realm=demo, {bearer}"))
+                });
+            });
+            at_root.and(hidden(RFC_8414)).and(terse).and(beside_basic).and(firewalled()).and(with_landing_page())
+        },
+    ),
     fault("resource-metadata-lost", "the resource metadata that the challenge names is not there", || hidden(RESOURCE)),
     fault("no-token-403", "a request without a token gets 403", || restatus(401, StatusCode::FORBIDDEN)),
     fault("challenge-dropped", "a 401 has no WWW-Authenticate", || {
@@ -100,6 +111,22 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
         without(RFC_8414, "/authorization_response_iss_parameter_supported")
     }),
 ];
+
+/// Refuses a request that has no `User-Agent`, or that allows a compression which the harness could not read.
+fn firewalled() -> Layer {
+    let is_plain =
+        |call: &Call| call.header("user-agent").is_some() && call.header("accept-encoding") == Some("identity");
+    Layer::new().instead(move |call| (!is_plain(call)).then_some(Reply::Status(403)))
+}
+
+/// A GET of the endpoint without a token gets a page for people.
+fn with_landing_page() -> Layer {
+    let is_visitor =
+        |call: &Call| call.verb() == Method::GET && call.path() == "/mcp" && call.header("authorization").is_none();
+    Layer::new().instead(move |call| {
+        is_visitor(call).then(|| Reply::Http(response(StatusCode::OK, "text/html", Body::empty())))
+    })
+}
 
 /// Every path with this part is 404.
 fn hidden(part: &'static str) -> Layer {
