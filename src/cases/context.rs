@@ -6,16 +6,17 @@ use std::{
 };
 
 use futures_util::future::join_all;
+use mcpassay_protocol::{headers, jsonrpc};
 use serde_json::{Value, json};
 
 use crate::{
-    catalogue::steps::{Base, Expect},
+    catalogue::steps::{Answer, Base, Expect},
     discover::{self, List, Offer, Sample, Samples},
     probe::{Draft, History, Session, full_capabilities},
     results::Transport,
     run::Settings,
     transcript::{Exchange, Tool},
-    verdict::{Outcome, OutcomeExt, blocked, combine, skip},
+    verdict::{Outcome, OutcomeExt, Stop, blocked, combine, skip},
 };
 
 /// It derefs to the revision's shared session. Over Streamable HTTP other cases use that session at the same time;
@@ -132,8 +133,24 @@ impl Context {
     where
         F: Future<Output = Outcome>,
     {
-        let trials = self.bases(base).into_iter().map(|draft| draft.map(&trial));
+        let trials = self.bases(base).into_iter().map(|draft| draft.map(|draft| self.confirmed(draft, &trial)));
         self.all_of(trials.map(|trial| async { trial?.await })).await
+    }
+
+    /// Tries `trial` on a request that worked. A tool, prompt or resource may fail by itself, so its error counts only
+    /// if the unchanged request still works and the trial then fails again.
+    pub async fn confirmed<F>(&self, draft: Draft, trial: impl Fn(Draft) -> F) -> Outcome
+    where
+        F: Future<Output = Outcome>,
+    {
+        let outcome = trial(draft.clone()).await;
+        let runs_handler = jsonrpc::method(&draft.message).and_then(headers::name_parameter).is_some();
+        if !runs_handler || !matches!(&outcome, Err(Stop::Fail(_, exchange)) if exchange.error().is_some()) {
+            return outcome;
+        }
+        let anew = || draft.clone().set("/id", self.next_id());
+        self.send(anew()).await?.expect(Answer::Result).setup()?;
+        trial(anew()).await.or(outcome)
     }
 
     /// Runs `trials` at once over Streamable HTTP, and in turn on a shared channel. The first failure counts, else any pass.
@@ -145,9 +162,7 @@ impl Context {
         let mut trials: Vec<_> = trials.into_iter().collect();
         async move {
             let mut outcomes = Vec::new();
-            while !trials.is_empty()
-                && !outcomes.iter().any(|outcome| matches!(outcome, Err(crate::verdict::Stop::Fail(..))))
-            {
+            while !trials.is_empty() && !outcomes.iter().any(|outcome| matches!(outcome, Err(Stop::Fail(..)))) {
                 let rest = trials.split_off(width.min(trials.len()));
                 outcomes.extend(join_all(std::mem::replace(&mut trials, rest)).await);
             }

@@ -140,9 +140,11 @@ async fn values_keep_case(context: &Context) -> Outcome {
 }
 
 async fn names_ignore_case(context: &Context) -> Outcome {
-    let trials = [Delivery::Fresh, Delivery::UpperCase].map(|delivery| async {
+    let trials = [Delivery::Fresh, Delivery::UpperCase].map(|delivery| async move {
         let draft = super::param_headers::mirrored_call(context).or_else(|_| context.base(Base::Named));
-        context.send(draft.or_else(|_| context.base(Base::Any))?.delivery(delivery)).await?.expect(Answer::Result)
+        let trial =
+            |draft: Draft| async { context.send(draft.delivery(delivery.clone())).await?.expect(Answer::Result) };
+        context.confirmed(draft.or_else(|_| context.base(Base::Any))?, trial).await
     });
     context.all_of(trials).await
 }

@@ -98,6 +98,9 @@ async fn invalid_cursor(context: &Context, listing: &Listing) -> Outcome {
     if listing.pages.len() == 1 && page.result().is_some() {
         return skip("no list has a second page, and cursors are ignored");
     }
+    if page.result().is_some() && first_cursor(listing).is_ok_and(|cursor| listing.keys().any(|key| cursor == key)) {
+        return skip("a cursor is the name of an entry, so any text marks a place in the list");
+    }
     page.expect(Expect::error(INVALID_PARAMS)).about(|| "with a made-up cursor".into())
 }
 

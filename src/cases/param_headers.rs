@@ -71,7 +71,8 @@ impl Param {
     }
 
     async fn send_with(&self, context: &Context, value: String, expected: Expect) -> Outcome {
-        send_with(context, self.call(context), &self.binding.header_name(), &value, expected).await
+        let name = self.binding.header_name();
+        context.confirmed(self.call(context), |draft| send_with(context, draft, &name, &value, expected.clone())).await
     }
 }
 

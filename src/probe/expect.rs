@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use mcpassay_protocol::jsonrpc::code;
 use serde_json::Value;
 
 use crate::{
@@ -121,6 +122,12 @@ impl Exchange {
                 return blocked(format!("the answer to {} passed the limit of {limit}", self.subject()));
             }
             _ if alternatives.iter().any(|expected| expected.is_met_by(self)) => return Ok(()),
+            _ if self.is_rate_limited() => {
+                return blocked(format!("{} met the server's rate limit; try a lower --rate", self.subject()));
+            }
+            _ if self.was_kept_from_server() || self.may_be_refused_by_proxy(alternatives) => {
+                return blocked(format!("{} got {}, perhaps from a proxy", self.subject(), self.outcome()));
+            }
             _ => {}
         }
         let wanted: Vec<_> = alternatives.iter().map(|expected| expected.describe(self.transport)).collect();
@@ -132,8 +139,16 @@ impl Exchange {
         fail(self, format!("{} got {}{detail}; expected {}", self.subject(), self.outcome(), wanted.join(", or ")))
     }
 
+    /// An intermediary that checks the mirrored headers owes only an error status.
+    fn may_be_refused_by_proxy(&self, alternatives: &[Expect]) -> bool {
+        alternatives.iter().any(|expected| expected.error.contains(&code::HEADER_MISMATCH))
+            && matches!(self.status(), Some(400..500))
+            && self.response().is_none()
+            && self.is_relayed()
+    }
+
     /// Whether the server asks for credentials, or for better ones.
     pub fn is_challenge(&self) -> bool {
-        self.status() == Some(401) || (self.status() == Some(403) && self.response_header("www-authenticate").is_some())
+        self.status() == Some(401) || (self.status() == Some(403) && self.has_response_header("www-authenticate"))
     }
 }

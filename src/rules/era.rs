@@ -78,7 +78,7 @@ fn ping_before_initialized(seen: &Seen) -> Ruling {
     // A server that has no ping at all is another check's finding, and so is a lost session.
     let is_elsewhere =
         exchange.error_code() == Some(code::METHOD_NOT_FOUND) || exchange.status().is_some_and(|status| status > 400);
-    exchange.response().filter(|_| !is_elsewhere)?;
+    exchange.response().filter(|_| !is_elsewhere && !exchange.is_rate_limited())?;
     require(exchange.error().is_none(), || format!("before notifications/initialized, ping got {}", exchange.outcome()))
 }
 

@@ -109,8 +109,9 @@ fn retry_before_close(seen: &Seen) -> Ruling {
     })
 }
 
+/// The header is meant for a proxy, and nginx takes it out.
 fn unbuffered(seen: &Seen) -> Ruling {
-    let exchange = stream(seen).filter(|exchange| exchange.sent.is_some())?;
+    let exchange = stream(seen).filter(|exchange| exchange.sent.is_some() && !exchange.is_relayed())?;
     require(exchange.response_header("x-accel-buffering").is_some_and(|value| value.eq_ignore_ascii_case("no")), || {
         format!("the stream of {} has no `X-Accel-Buffering: no`", exchange.subject())
     })

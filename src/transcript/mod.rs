@@ -5,6 +5,7 @@ mod body;
 mod conversation;
 mod evidence;
 pub mod history;
+mod interference;
 pub mod router;
 mod symptom;
 
@@ -183,6 +184,10 @@ impl Exchange {
 
     pub fn response_header(&self, name: &str) -> Option<&str> {
         header(&self.response_head.as_ref()?.headers, name)
+    }
+
+    pub fn has_response_header(&self, name: &str) -> bool {
+        self.response_head.as_ref().is_some_and(|head| head.headers.contains_key(name))
     }
 
     pub fn has_media_type(&self, media_type: &str) -> bool {

@@ -7,6 +7,7 @@ mod reaching;
 mod safety;
 #[path = "../support/mod.rs"]
 mod support;
+mod surroundings;
 mod verdicts;
 
 /// One quick case, for tests about something else.

@@ -5,12 +5,8 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use http::StatusCode;
-use mcpassay::{
-    faults::{Layer, Reply},
-    results::Transport,
-};
-use mcpassay_protocol::{Revision, http::empty_response};
+use mcpassay::{faults::Layer, results::Transport};
+use mcpassay_protocol::Revision;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{
     TlsAcceptor,
@@ -19,14 +15,8 @@ use tokio_rustls::{
 
 use crate::{
     ONE_CHECK,
-    support::{Folder, Server, free_port},
+    support::{Folder, Server, free_port, with_header},
 };
-
-fn with_header(status: StatusCode, name: &'static str, value: &str) -> Reply {
-    let mut response = empty_response(status);
-    response.headers_mut().insert(name, value.parse().unwrap());
-    Reply::Http(response)
-}
 
 #[track_caller]
 fn reached(target: &str) -> (Option<Transport>, Vec<Revision>) {
@@ -58,8 +48,8 @@ fn redirects_are_followed_within_the_origin_only() {
     let elsewhere = Server::under(Layer::new());
     let away = elsewhere.url();
     let server = Server::under(Layer::new().instead(move |call| match call.path() {
-        "/old" => Some(with_header(StatusCode::PERMANENT_REDIRECT, "location", "/mcp")),
-        "/away" => Some(with_header(StatusCode::TEMPORARY_REDIRECT, "location", &away)),
+        "/old" => Some(with_header(308, "location", "/mcp")),
+        "/away" => Some(with_header(307, "location", &away)),
         _ => None,
     }));
     assert_eq!(reached(&format!("{}/old", server.origin())).1, Revision::ALL);
@@ -70,8 +60,8 @@ fn redirects_are_followed_within_the_origin_only() {
 fn a_busy_server_is_waited_for() {
     let requests = AtomicUsize::new(0);
     let server = Server::under(Layer::new().instead(move |_| match requests.fetch_add(1, Ordering::Relaxed) % 40 {
-        1 => Some(with_header(StatusCode::TOO_MANY_REQUESTS, "retry-after", "0")),
-        21 => Some(with_header(StatusCode::SERVICE_UNAVAILABLE, "retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")),
+        1 => Some(with_header(429, "retry-after", "0")),
+        21 => Some(with_header(503, "retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")),
         _ => None,
     }));
     assert_eq!(reached(&server.url()).1, Revision::ALL);

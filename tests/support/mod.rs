@@ -9,7 +9,7 @@ use std::{
 };
 
 use mcpassay::{
-    faults::Layer,
+    faults::{Layer, Reply},
     reference::{self, Served},
     results::{CheckResult, Report, Status},
 };
@@ -114,6 +114,13 @@ impl Server {
     pub fn url(&self) -> String {
         format!("{}/mcp", self.origin())
     }
+}
+
+/// An answer with this status and header, and no body.
+pub fn with_header(status: u16, name: &'static str, value: &str) -> Reply {
+    let mut response = mcpassay_protocol::http::empty_response(status.try_into().unwrap());
+    response.headers_mut().insert(name, value.parse().unwrap());
+    Reply::Http(response)
 }
 
 /// A port that nothing listened on a moment ago.

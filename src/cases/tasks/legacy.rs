@@ -12,7 +12,7 @@ use crate::{
     cases::{Context, cases},
     catalogue::steps::{Answer, Base, Expect},
     limits,
-    probe::NONEXISTENT,
+    probe::{Draft, NONEXISTENT},
     transcript::brief,
     verdict::{Outcome, OutcomeExt, blocked, combine, fail, skip},
 };
@@ -110,11 +110,11 @@ async fn forbidden(context: &Context) -> Outcome {
 
 async fn undeclared_ignored(context: &Context) -> Outcome {
     let bases = [Base::Prompt].into_iter().chain((!context.offer.declares(FOR_TOOLS)).then_some(Base::Tool));
-    let trials = bases.map(|base| async move {
-        let exchange = context.send(context.base(base)?.set("/params/task", json!({"ttl": 60_000}))).await?;
+    let trial = |draft: Draft| async move {
+        let exchange = context.send(draft.set("/params/task", json!({"ttl": 60_000}))).await?;
         exchange.expect(Answer::Result).about(|| "with a `task` parameter, which the server does not declare".into())
-    });
-    context.all_of(trials).await
+    };
+    context.all_of(bases.map(|base| context.on_each(base, trial))).await
 }
 
 async fn unknown_task(context: &Context) -> Outcome {

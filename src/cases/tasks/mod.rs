@@ -166,7 +166,7 @@ async fn extension_needed(context: &Context) -> Outcome {
     context.all_of(trials).await
 }
 
-/// The samples did not declare the extension. A tool that refused them, and then made a task, needs it.
+/// The samples did not declare the extension. A tool that refused them, and then succeeded as a task, needs it.
 async fn required_refused(context: &Context) -> Outcome {
     let pointer = format!(
         "/data/requiredCapabilities/extensions/{}",
@@ -174,8 +174,8 @@ async fn required_refused(context: &Context) -> Outcome {
     );
     combine(journeys(context).await?.iter().filter_map(|journey| {
         let plain = &context.samples.of(List::Tools).find(|sample| sample.params == journey.params)?.exchange;
-        let error =
-            plain.error().filter(|_| journey.last().result().is_some_and(|task| task["status"] == "completed"))?;
+        let has_succeeded = |task: &Value| task["status"] == "completed" && task["result"]["isError"] != true;
+        let error = plain.error().filter(|_| journey.last().result().is_some_and(has_succeeded))?;
         Some(plain.expect(Expect::error(code::MISSING_CLIENT_CAPABILITY)).and_then(
             |()| match error.pointer(&pointer) {
                 Some(_) => Ok(()),
