@@ -19,6 +19,9 @@ use crate::{
     verdict::{Outcome, OutcomeExt, Stop, blocked, combine, skip},
 };
 
+/// A handler that fails at random, however often, gets through this many rounds less than once in a hundred.
+const CONFIRMATIONS: usize = 3;
+
 /// It derefs to the revision's shared session. Over Streamable HTTP other cases use that session at the same time;
 /// on stdio and HTTP+SSE a case has it to itself, and leaves it as it found it.
 pub struct Context {
@@ -138,19 +141,26 @@ impl Context {
     }
 
     /// Tries `trial` on a request that worked. A tool, prompt or resource may fail by itself, so its error counts only
-    /// if the unchanged request still works and the trial then fails again.
+    /// if, several times in turn, the unchanged request works and the trial fails.
     pub async fn confirmed<F>(&self, draft: Draft, trial: impl Fn(Draft) -> F) -> Outcome
     where
         F: Future<Output = Outcome>,
     {
         let outcome = trial(draft.clone()).await;
         let runs_handler = jsonrpc::method(&draft.message).and_then(headers::name_parameter).is_some();
-        if !runs_handler || !matches!(&outcome, Err(Stop::Fail(_, exchange)) if exchange.error().is_some()) {
-            return outcome;
+        let may_be_handlers =
+            |answer: &Exchange| answer.error().is_some() && !matches!(answer.status(), Some(400..500));
+        if runs_handler && matches!(&outcome, Err(Stop::Fail(_, answer)) if may_be_handlers(answer)) {
+            let anew = || draft.clone().set("/id", self.next_id());
+            for _ in 0..CONFIRMATIONS {
+                self.send(anew()).await?.expect(Answer::Result).setup()?;
+                let again = trial(anew()).await;
+                if !matches!(again, Err(Stop::Fail(..))) {
+                    return again;
+                }
+            }
         }
-        let anew = || draft.clone().set("/id", self.next_id());
-        self.send(anew()).await?.expect(Answer::Result).setup()?;
-        trial(anew()).await.or(outcome)
+        outcome
     }
 
     /// Runs `trials` at once over Streamable HTTP, and in turn on a shared channel. The first failure counts, else any pass.

@@ -123,7 +123,9 @@ impl Exchange {
             }
             _ if alternatives.iter().any(|expected| expected.is_met_by(self)) => return Ok(()),
             _ if self.is_rate_limited() => {
-                return blocked(format!("{} met the server's rate limit; try a lower --rate", self.subject()));
+                let remedy =
+                    if self.transport == Transport::Stdio { "lift it for the test" } else { "try a lower --rate" };
+                return blocked(format!("{} met the server's rate limit; {remedy}", self.subject()));
             }
             _ if self.was_kept_from_server() || self.may_be_refused_by_proxy(alternatives) => {
                 return blocked(format!("{} got {}, perhaps from a proxy", self.subject(), self.outcome()));
