@@ -282,3 +282,16 @@ fn parse_retry_after(value: &str) -> Option<Duration> {
     let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
     Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_retry_after_in_an_obsolete_form_still_says_that_the_server_is_busy() {
+        let mut response = mcpassay_protocol::http::empty_response(http::StatusCode::SERVICE_UNAVAILABLE);
+        assert_eq!(Remote::pause_asked(&response, false), None);
+        response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("Sun Nov  6 08:49:37 1994"));
+        assert_eq!(Remote::pause_asked(&response, false), Some(DEFAULT_PAUSE));
+    }
+}

@@ -5,12 +5,12 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use http::StatusCode;
 use mcpassay_protocol::{
-    http::empty_response,
+    http::{Body, EVENT_STREAM, empty_response, response},
     oauth::{Challenge, GrantType, Params, Scopes, boundary::Refusal, request::credential},
 };
 use mcpassay_reference_client::{
     network,
-    oauth::{Config, Credential, Error, Grant, Preregistered, UserAgent},
+    oauth::{Config, Credential, Error, Flow, Grant, Preregistered, UserAgent},
 };
 use mcpassay_reference_server::{
     listener::Listener,
@@ -239,4 +239,11 @@ async fn a_folded_challenge_is_read() {
     let (answer, _open) =
         tokio::join!(network::handler(network::client_builder().build().unwrap()).call(asking), answering);
     assert_eq!(Challenge::all(answer.unwrap().headers())[0].param("scope"), Some("b"));
+}
+
+#[tokio::test]
+async fn an_open_endpoint_is_not_waited_on_for_the_end_of_its_stream() {
+    let network = Network::default();
+    network.answer(ENDPOINT, |_| response(StatusCode::OK, EVENT_STREAM, Body::stream(futures_util::stream::pending())));
+    assert_eq!(Flow::new(url(ENDPOINT), network.handler()).challenges().await.unwrap(), None);
 }

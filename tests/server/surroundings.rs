@@ -1,6 +1,6 @@
 //! Legal servers in awkward surroundings: behind proxies and redirects, rate-limited, or with handlers that come and go.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use http::{HeaderValue, header};
 use mcpassay::{
@@ -151,4 +151,28 @@ fn a_server_that_takes_only_bound_tokens_names_no_error_for_a_bearer_one() {
             .for_each(|it| *it = HeaderValue::from_static("DPoP"));
     });
     assert_eq!(unblamed(layer, "/mcp", "--only oauth/challenge-invalid-token"), [Status::Skip]);
+}
+
+#[test]
+fn a_confidential_client_names_itself_only_once() {
+    let layer = Layer::protected().request(|call| {
+        if call.path() == "/auth/register" {
+            call.set("/token_endpoint_auth_method", "client_secret_basic");
+        }
+    });
+    let is_named_twice = |call: &Call| call.header("authorization").is_some() && call.param("client_id").is_some();
+    let layer = layer.instead(move |call| is_named_twice(call).then_some(Reply::Status(400)));
+    assert_eq!(unblamed(layer, "/mcp", "--login=headless --only oauth/pkce-enforced"), [Status::Pass]);
+}
+
+#[test]
+fn a_token_that_is_withdrawn_in_a_case_is_not_refused_for_its_spelling() {
+    let is_withdrawn = AtomicBool::new(false);
+    let layer = Layer::protected().request(move |call| {
+        let is_lower_case = call.header("authorization").is_some_and(|value| value.starts_with("bearer"));
+        if is_withdrawn.fetch_or(is_lower_case, Ordering::Relaxed) || is_lower_case {
+            call.remove_header("authorization");
+        }
+    });
+    assert_eq!(unblamed(layer, "/mcp", "--login=headless --only oauth/bearer-any-case"), [Status::Blocked]);
 }
