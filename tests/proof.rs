@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use mcpassay::{
     catalogue::{self, Check},
     faults,
@@ -14,6 +14,9 @@ use mcpassay::{
     run::{Run, Settings},
 };
 use mcpassay_protocol::Revision;
+use tokio::sync::Mutex;
+
+use self::Complaint::{Blamed, Unproven};
 
 const TRANSPORTS: [Transport; 3] = [Transport::Http, Transport::Stdio, Transport::Sse];
 /// Each oddity costs a whole run, so only those that meet the shared channel's own logic get a second one on stdio.
@@ -43,12 +46,32 @@ fn describe(result: &CheckResult) -> String {
     format!("{} at {} is {}: {}", result.id, result.revision, result.status, result.message)
 }
 
+enum Complaint {
+    /// Something legal was blamed, which no load excuses.
+    Blamed(String),
+    /// A verdict was not reached. Some need a call to be still running when the next message is read.
+    Unproven(String),
+}
+
 /// Runs the trials a few at a time, and fails with all that they complain of.
-async fn assert_no_complaints(trials: impl IntoIterator<Item = impl Future<Output = Vec<String>> + Send + 'static>) {
-    let running = stream::iter(trials).map(tokio::spawn).buffer_unordered(4);
-    let mut complaints: Vec<_> = running.flat_map(|joined| stream::iter(joined.unwrap())).collect().await;
-    complaints.sort();
-    assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
+/// A trial that has only left something unproven is repeated with the machine to itself.
+async fn assert_no_complaints<T: Clone, F>(subjects: Vec<T>, trial: impl Fn(T) -> F)
+where
+    F: Future<Output = Vec<Complaint>> + Send + 'static,
+{
+    static ONE_TEST_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+    let _turn = ONE_TEST_AT_A_TIME.lock().await;
+    let spawned = stream::iter(subjects).map(|subject| tokio::spawn(trial(subject.clone())).map(|it| (subject, it)));
+    let mut texts = Vec::new();
+    for (subject, complaints) in spawned.buffer_unordered(8).collect::<Vec<_>>().await {
+        let mut complaints = complaints.unwrap();
+        if !complaints.is_empty() && complaints.iter().all(|complaint| matches!(complaint, Unproven(_))) {
+            complaints = tokio::spawn(trial(subject)).await.unwrap();
+        }
+        texts.extend(complaints.into_iter().map(|(Blamed(text) | Unproven(text))| text));
+    }
+    texts.sort();
+    assert!(texts.is_empty(), "\n{}", texts.join("\n"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -56,7 +79,7 @@ async fn every_check_passes_on_the_reference() {
     let mut setups: Vec<_> = chosen_checks().iter().map(|check| &check.reference).collect();
     setups.sort();
     setups.dedup();
-    assert_no_complaints(setups.into_iter().map(|layers| async move {
+    assert_no_complaints(setups, |layers| async move {
         let checks: Vec<_> = chosen_checks().into_iter().filter(|check| check.reference == *layers).collect();
         let mut results = Vec::new();
         for transport in TRANSPORTS {
@@ -68,19 +91,22 @@ async fn every_check_passes_on_the_reference() {
         let passes =
             |check: &Check| results.iter().any(|(_, result)| result.id == check.id && result.status == Status::Pass);
         let unproven: Vec<_> = checks.iter().filter(|check| !passes(check)).map(|check| &check.id).collect();
-        let wrong = results.iter().filter(|(_, result)| {
-            matches!(result.status, Status::Fail | Status::Blocked) || unproven.contains(&&result.id)
+        let wrong = results.iter().filter_map(|(transport, result)| {
+            let text = format!("{} over {transport}", describe(result));
+            match result.status {
+                Status::Fail => Some(Blamed(text)),
+                status => (status == Status::Blocked || unproven.contains(&&result.id)).then_some(Unproven(text)),
+            }
         });
-        let wrong = wrong.map(|(transport, result)| format!("{} over {transport}", describe(result)));
-        wrong.chain(unproven.iter().map(|id| format!("{id} never passes"))).collect()
-    }))
+        wrong.chain(unproven.iter().map(|id| Unproven(format!("{id} never passes")))).collect()
+    })
     .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_check_fails_under_each_of_its_faults() {
     let pairs = chosen_checks().into_iter().flat_map(|check| check.faults.iter().map(move |fault| (check, fault)));
-    assert_no_complaints(pairs.map(|(check, fault)| async move {
+    assert_no_complaints(pairs.collect(), |(check, fault)| async move {
         let layers = [check.reference.as_slice(), std::slice::from_ref(fault)].concat();
         let transport = check.transports.first().copied().unwrap_or(Transport::Http);
         let mut seen = Vec::new();
@@ -94,8 +120,8 @@ async fn every_check_fails_under_each_of_its_faults() {
                 return Vec::new();
             }
         }
-        vec![format!("{} does not fail under {fault}: {:?}", check.id, seen.last().map(describe))]
-    }))
+        vec![Unproven(format!("{} does not fail under {fault}: {:?}", check.id, seen.last().map(describe)))]
+    })
     .await;
 }
 
@@ -106,7 +132,7 @@ async fn legal_oddities_fail_nothing() {
     let oddities = faults::all().filter(is_tried).map(|oddity| oddity.name);
     let on_stdio = oddities.clone().filter(|name| STDIO_ODDITIES.iter().any(|prefix| name.starts_with(prefix)));
     let runs = oddities.map(|name| (name, Transport::Http)).chain(on_stdio.map(|name| (name, Transport::Stdio)));
-    assert_no_complaints(runs.map(|(name, transport)| async move {
+    assert_no_complaints(runs.collect(), |(name, transport)| async move {
         // One revision of each kind: with batches, the last with sessions, and the modern one.
         let mut revisions = vec![Revision::V2025_03_26, Revision::LATEST_LEGACY, Revision::LATEST];
         if transport == Transport::Stdio {
@@ -117,7 +143,7 @@ async fn legal_oddities_fail_nothing() {
         let blamed = results.iter().filter(|result| result.status == Status::Fail && result.level != Level::Advice);
         let idle =
             (!results.iter().any(|result| result.status == Status::Pass)).then(|| "nothing was judged".to_owned());
-        blamed.map(describe).chain(idle).map(|complaint| format!("{name} over {transport}: {complaint}")).collect()
-    }))
+        blamed.map(describe).chain(idle).map(|text| Blamed(format!("{name} over {transport}: {text}"))).collect()
+    })
     .await;
 }

@@ -24,6 +24,7 @@ const CANCELLABLE: Duration = Duration::from_millis(40);
 const FIRST_PROGRESS: Duration = Duration::from_millis(250);
 /// An HTTP body is read from its connection only when asked for, which takes a moment.
 const HTTP_READ: Duration = Duration::from_millis(10);
+const TRIES: usize = 3;
 
 cases! {
     "cancellation/invalid-ignored" => invalid_ignored,
@@ -133,26 +134,35 @@ async fn fates_of_lasting<'a>(context: &'a Context, ids: &[Value]) -> Outcome<(&
     Ok((sample, fates(context, sample, ids).await?))
 }
 
-async fn honored(context: &Context) -> Outcome {
-    let (sample, fates) = fates_of_lasting(context, &[context.next_id().into()]).await?;
-    match fates.as_slice() {
-        [Fate::Ignored(exchange)] => {
-            fail(exchange, format!("{} ran to its end after it was cancelled", brief(&sample.name.as_str().into())))
+/// On a busy machine a call may end before its cancellation is read, so it gets a few tries.
+async fn fate_of_lasting(context: &Context) -> Outcome<(&Sample, Fate)> {
+    for _ in 0..TRIES {
+        if let (sample, mut fates) = fates_of_lasting(context, &[context.next_id().into()]).await?
+            && let Some(fate @ (Fate::Stopped { .. } | Fate::Ignored(_))) = fates.pop()
+        {
+            return Ok((sample, fate));
         }
-        [Fate::Stopped { .. }] => Ok(()),
-        _ => skip("the call ended before the cancellation reached it"),
+    }
+    skip("the call ended before the cancellation reached it")
+}
+
+async fn honored(context: &Context) -> Outcome {
+    match fate_of_lasting(context).await? {
+        (sample, Fate::Ignored(exchange)) => {
+            fail(&exchange, format!("{} ran to its end after it was cancelled", brief(&sample.name.as_str().into())))
+        }
+        _ => Ok(()),
     }
 }
 
 /// One notification may already have been on its way.
 async fn progress_stops(context: &Context) -> Outcome {
-    let (sample, fates) = fates_of_lasting(context, &[context.next_id().into()]).await?;
-    match fates.as_slice() {
-        [Fate::Stopped { late: 2.., exchange }] => {
+    match fate_of_lasting(context).await? {
+        (sample, Fate::Stopped { late: 2.., exchange }) => {
             let name = brief(&sample.name.as_str().into());
-            fail(exchange, format!("{name} was cancelled and gets no result, but goes on reporting progress"))
+            fail(&exchange, format!("{name} was cancelled and gets no result, but goes on reporting progress"))
         }
-        [Fate::Stopped { .. }] if reports_progress(sample) => Ok(()),
+        (sample, Fate::Stopped { .. }) if reports_progress(sample) => Ok(()),
         _ => skip("no call that reports progress was seen to be stopped by a cancellation"),
     }
 }
