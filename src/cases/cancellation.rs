@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use mcpassay_protocol::meta;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -106,14 +106,12 @@ async fn fates(session: &Session, sample: &Sample, ids: &[Value]) -> Outcome<Vec
     for _ in 0..2 {
         session.send(session.heartbeat()).await?.expect(Answer::Response).setup()?;
     }
-    let mut at_the_time = Vec::new();
-    for call in &mut calls {
-        at_the_time.push((catch_up(call).await, call.exchange().calls(PROGRESS).count()));
-    }
+    let were_over = join_all(calls.iter_mut().map(catch_up).collect::<Vec<_>>()).await;
+    let reports: Vec<_> = calls.iter().map(|call| call.exchange().calls(PROGRESS).count()).collect();
     session.send(sample.again(session)).await?.expect(Answer::Result).setup()?;
+    join_all(calls.iter_mut().map(catch_up).collect::<Vec<_>>()).await;
     let mut fates = Vec::new();
-    for (mut call, (was_over, reported)) in calls.into_iter().zip(at_the_time) {
-        catch_up(&mut call).await;
+    for ((call, was_over), reported) in calls.into_iter().zip(were_over).zip(reports) {
         let exchange = call.close();
         fates.push(match exchange.result() {
             None => Fate::Stopped { late: exchange.calls(PROGRESS).count() - reported, exchange },

@@ -8,6 +8,7 @@ use super::{Exit, output::OutputArgs, selection::SelectionArgs, snapshot::Snapsh
 use crate::{
     catalogue::{Check, suite_file},
     config::Config,
+    discover::Sampling,
     interrupt::interrupted,
     report::progress::Progress,
     results::{self, CheckResult, Command, Report},
@@ -64,7 +65,9 @@ impl ReplayArgs {
         let own = suite_file::load(&files)?;
         // Other calls would change the state that a finding was cut down to.
         let send_nothing_else = |settings: &mut Settings| {
-            settings.takes_samples = own.iter().flat_map(|check| &check.steps).any(|step| step.from.is_some());
+            if own.iter().flat_map(|check| &check.steps).all(|step| step.from.is_none()) {
+                settings.sampling = Sampling::Nothing;
+            }
             let is_used = |revision: &Revision| own.iter().any(|check| check.revisions.contains(*revision));
             if settings.revisions.iter().any(is_used) {
                 settings.revisions.retain(is_used);
@@ -85,8 +88,8 @@ impl RunArgs {
     ) -> anyhow::Result<Exit> {
         let (output, recorded) = (self.output.prepare()?, self.snapshot.read()?);
         let mut report = Report::start(Command::Server);
-        let is_replay = checks.len() < Settings::default().checks.len();
-        (report.narrowed, report.shard) = (is_replay || self.selection.narrows(), self.selection.shard);
+        let leaves_checks_out = checks.len() < Settings::default().checks.len();
+        (report.narrowed, report.shard) = (leaves_checks_out || self.selection.narrows(), self.selection.shard);
         let mut settings = self.settings(self.selection.checks(checks)?, config)?;
         adjust(&mut settings);
         let suite_option = |path: &PathBuf| format!("--suite {}", shell_words::quote(&path.to_string_lossy()));
@@ -139,7 +142,7 @@ impl RunArgs {
         Ok(Settings {
             checks,
             revisions: self.selection.revisions(),
-            takes_samples: true,
+            sampling: Sampling::Broad,
             allowed_tools: self.target.allowed_tools(&config)?,
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
             mrtr: config.mrtr,

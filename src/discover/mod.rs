@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use catalog::{Catalog, Cut, List, Listing};
 pub use eras::{Discovery, discover, discover_newest};
 use mcpassay_protocol::Revision;
-pub use samples::{Sample, Samples, callable_tools};
+pub use samples::{Sample, Samples, Sampling, callable_tools};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 

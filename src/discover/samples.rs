@@ -36,6 +36,15 @@ const KEPT_MEMORY: usize = 8 << 20;
 /// Cases that repeat a request prefer one that took less.
 const QUICK: Duration = Duration::from_millis(100);
 
+/// How much of the catalog is tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sampling {
+    Nothing,
+    /// The first entry of each list.
+    OneOfEach,
+    Broad,
+}
+
 /// One request and its first answer, which may ask for input.
 #[derive(Clone, Debug)]
 pub struct Sample {
@@ -97,12 +106,18 @@ impl Samples {
     pub async fn take(
         session: &Session,
         offer: &Offer,
+        sampling: Sampling,
         examples: &BTreeMap<String, Value>,
         avoided: &HashSet<String>,
         width: usize,
     ) -> Self {
         let mut samples = Self::default();
-        let mut plans = samples.plan(session, offer, examples);
+        let most = match sampling {
+            Sampling::Nothing => return samples,
+            Sampling::OneOfEach => 1,
+            Sampling::Broad => usize::MAX,
+        };
+        let mut plans = samples.plan(session, offer, examples, most);
         plans.retain(|plan| !avoided.contains(&plan.name));
         if offer.declares("/logging") && !offer.revision.is_modern() {
             let _ = session.call("logging/setLevel", json!({"level": "debug"})).await;
@@ -161,14 +176,14 @@ impl Samples {
         working
     }
 
-    fn plan(&mut self, session: &Session, offer: &Offer, examples: &BTreeMap<String, Value>) -> Vec<Plan> {
+    fn plan(&mut self, session: &Session, offer: &Offer, examples: &BTreeMap<String, Value>, most: usize) -> Vec<Plan> {
         let mut tools = callable_tools(session, offer);
         let callable = tools.len();
         // Those with something to check come first.
         tools.sort_by_cached_key(|tool| (!tool.may_have("x-mcp-header"), !tool.may_have("outputSchema")));
         let tools = self.spread(tools, SAMPLED_TOOLS, "callable tools");
         let mut plans: Vec<_> =
-            tools.iter().flat_map(|tool| plan_calls(tool, examples.get(&tool.name).cloned())).collect();
+            tools.iter().take(most).flat_map(|tool| plan_calls(tool, examples.get(&tool.name).cloned())).collect();
         let listed = offer.catalog.listing(List::Tools).keys().collect::<HashSet<_>>().len();
         if callable < listed && offer.revision > mcpassay_protocol::Revision::OLDEST {
             let closed = listed - callable;
@@ -178,7 +193,7 @@ impl Samples {
         }
         for list in [List::Prompts, List::Resources, List::Templates] {
             let entries = self.spread(offer.catalog.listing(list).entries().collect(), SAMPLED_OTHERS, list.member());
-            plans.extend(entries.into_iter().filter_map(|entry| plan_entry(list, entry)));
+            plans.extend(entries.into_iter().take(most).filter_map(|entry| plan_entry(list, entry)));
         }
         plans
     }

@@ -5,6 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use futures_util::future::join_all;
 
 use super::{
+    Settings,
     lane::{Health, Lane},
     schedule::{Lives, Schedule, stays_up},
 };
@@ -80,10 +81,8 @@ impl<'a> Schedule<'a> {
             self.run.cut_short(format!("the server could not be reached again for {revision}"));
         }
         let session = lane.session();
-        let samples = match self.run.settings.takes_samples {
-            true => Samples::take(&session, &lane.offer, &self.run.settings.examples, avoided, width).await,
-            false => Samples::default(),
-        };
+        let Settings { sampling, examples, .. } = &*self.run.settings;
+        let samples = Samples::take(&session, &lane.offer, *sampling, examples, avoided, width).await;
         let troubled = samples.all().iter().find(|sample| sample.exchange.is_troubled());
         let last_pages = lane.offer.catalog.listings().iter().filter_map(|listing| listing.pages.last());
         let trigger = last_pages.chain(troubled.map(|sample| &sample.exchange)).find(|exchange| exchange.is_troubled());

@@ -65,8 +65,10 @@ impl<'a> Schedule<'a> {
         let mut lives = Some(RESTART_BUDGET);
         self.take_samples(&mut lives).await;
         self.work_through(ordinary, width, &mut lives).await;
-        let is_serial = width == 1 || disruptive.is_empty() || lives.is_none() || self.is_nearby().await;
-        self.work_through(disruptive, if is_serial { 1 } else { width }, &mut lives).await;
+        let is_careful = width > 1 && !disruptive.is_empty() && lives.is_some() && self.is_nearby().await;
+        for wave in if is_careful { self.waves(disruptive) } else { vec![disruptive] } {
+            self.work_through(wave, width, &mut lives).await;
+        }
         for lane in self.lanes {
             let verdict = lives.map_or_else(|| blocked("the server went down"), |_| Ok(()));
             self.run.tally.unless_seen(stays_up(), lane.offer.revision, &verdict);
@@ -76,6 +78,19 @@ impl<'a> Schedule<'a> {
             Some(_) => drop(join_all(sessions.iter().map(|session| session.close())).await),
             None => drop(join_all(sessions.iter().map(|session| session.abandon())).await),
         }
+    }
+
+    /// The cases of each era's newest revision go alone. Older revisions seldom differ, so they share a case's turn.
+    fn waves(&self, jobs: Vec<Job<'a>>) -> Vec<Vec<Job<'a>>> {
+        let is_newest_of_era = |job: &Job| {
+            let revision = job.lane.offer.revision;
+            let mut others = self.lanes.iter().map(|lane| lane.offer.revision);
+            others.all(|other| other <= revision || other.is_modern() != revision.is_modern())
+        };
+        let (newest, mut older): (Vec<_>, Vec<_>) = jobs.into_iter().partition(is_newest_of_era);
+        older.sort_by_key(|job| &job.check.id);
+        let shared = older.chunk_by(|left, right| left.check.id == right.check.id);
+        newest.chunks(1).chain(shared).map(<[_]>::to_vec).collect()
     }
 
     async fn work_through(&self, mut jobs: Vec<Job<'a>>, width: usize, lives: &mut Lives) {

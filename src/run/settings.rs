@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::{
     catalogue::{self, Check},
     config::Mrtr,
+    discover::Sampling,
     probe::Timeouts,
     results::Side,
     target::Target,
@@ -28,8 +29,8 @@ pub struct Settings {
     pub jobs: usize,
     /// Keep exchanges of passing checks too, for comparing.
     pub keep_examples: bool,
-    /// Whether tools, prompts and resources are tried with generated arguments before the cases run.
-    pub takes_samples: bool,
+    /// Which tools, prompts and resources are tried with generated arguments before the cases run.
+    pub sampling: Sampling,
     /// The options that a reproducer must repeat, quoted for a POSIX shell and without credentials.
     pub repeated_options: Vec<String>,
 }
@@ -45,7 +46,7 @@ impl Default for Settings {
             timeouts: Timeouts::default(),
             jobs: Self::DEFAULT_JOBS,
             keep_examples: false,
-            takes_samples: true,
+            sampling: Sampling::Broad,
             repeated_options: Vec::new(),
         }
     }

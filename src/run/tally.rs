@@ -133,6 +133,10 @@ impl Tally {
         self.read(id, revision, |entry| entry.examples.clone())
     }
 
+    pub fn has_passed(&self, id: &str, revision: Revision) -> bool {
+        self.read(id, revision, |entry| entry.status == Status::Pass)
+    }
+
     pub fn offence(&self, id: &str, revision: Revision) -> Option<Offence> {
         self.read(id, revision, |entry| entry.offence.clone())
     }

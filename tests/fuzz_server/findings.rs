@@ -50,7 +50,7 @@ async fn replay(file: &Path, server: Layer, transport: Transport) -> Vec<Status>
         checks: suite_file::load(&[file]).unwrap(),
         allowed_tools: every_tool(),
         timeouts: Timeouts::new(TIMEOUT),
-        takes_samples: false,
+        sampling: mcpassay::discover::Sampling::Nothing,
         ..reference::settings()
     };
     let results = Run::judge(reference::target_under(server, transport).await.unwrap(), settings).await.1;
