@@ -21,7 +21,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - run: sudo apt-get update && sudo apt-get install -y libxml2-utils
       - run: .ci/run
       - run: cargo package --workspace --locked
