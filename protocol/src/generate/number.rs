@@ -114,7 +114,7 @@ fn multiple(times: f64, step: f64) -> f64 {
 }
 
 fn step(shape: &Shape) -> Option<f64> {
-    let whole = Some(1.0).filter(|_| !shape.types().meets(Types::FRACTION));
+    let whole = (!shape.types().meets(Types::FRACTION)).then_some(1.0);
     shape.parts().filter_map(|part| part.multiple_of).chain(whole).reduce(f64::max)
 }
 
@@ -148,7 +148,7 @@ fn nearest(shape: &Shape, target: f64) -> Option<Value> {
 
 /// Whole numbers are written without a point, which strict parsers insist on.
 pub fn to_json(number: f64) -> Option<Value> {
-    let whole = Some(number as i128).filter(|_| number.fract() == 0.0).and_then(Number::from_i128);
+    let whole = (number.fract() == 0.0).then_some(number as i128).and_then(Number::from_i128);
     whole.or_else(|| Number::from_f64(number)).map(Value::Number)
 }
 

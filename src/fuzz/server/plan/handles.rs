@@ -125,7 +125,7 @@ fn in_plain_text(text: &str, sent: &str, response: &Value) -> Vec<Handle> {
         let patterns = [
             label.map(|label| format!("{label}[^0-9A-Za-z_-]+({WORD}+)")),
             prefix.map(|prefix| format!("({prefix}{WORD}+)")),
-            Some(format!("({WORD}+)")).filter(|_| index == 0),
+            (index == 0).then(|| format!("({WORD}+)")),
             Some(format!("({WORD}*[0-9]{WORD}*)")),
             Some(format!("({WORD}+)[^0-9A-Za-z_-]*$")),
         ];
