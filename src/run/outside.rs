@@ -13,6 +13,7 @@ use crate::{
     probe::Session,
     results::Transport,
     transcript::Conversation,
+    verdict::{Stop, blocked},
 };
 
 const TOPIC: &str = "oauth";
@@ -31,14 +32,22 @@ impl Run {
         let covered = wanted.filter(|revision| checks.iter().any(|check| check.revisions.contains(*revision)));
         let newest = covered.clone().max()?;
         let protection = Protection::from_outside(&self.probe).await?;
-        // The server cannot tell us its revisions, so it is held to the newest that its metadata fits.
+        // The server cannot tell us its revisions, so it is asked at the newest that its metadata fits.
         let early = covered.clone().find(|it| *it == Revision::V2025_03_26 && protection.published.is_early());
         let revision = early.unwrap_or(newest);
+        let older: Vec<_> = covered.filter(|it| *it > Revision::V2025_03_26 && *it < revision).collect();
         let session = Session::tentative(&self.probe, Transport::Http, Conversation::new(revision)).await.ok()?;
         let offer = Arc::new(Offer::locked(revision, protection));
         let run_case = async |check: &'static Check| {
             let context = Context::new(&check.id, &session, offer.clone(), Arc::default(), self.settings.clone());
-            let outcome = cases::run(check, &context).await;
+            let mut outcome = cases::run(check, &context).await;
+            if let Err(Stop::Fail(message, _)) = &outcome
+                && let Some(lenient) = older.iter().filter(|it| !check.revisions.contains(**it)).max()
+            {
+                outcome = blocked(format!(
+                    "{message}, which {lenient} allows; credentials or --revision would show which revision applies"
+                ));
+            }
             self.tally.record(check, revision, &outcome, &context.finish().await.0);
         };
         let applicable = checks.iter().copied().filter(|check| check.revisions.contains(revision));

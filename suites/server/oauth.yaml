@@ -173,7 +173,7 @@
 - id: oauth/pkce-advertised
   title: The metadata lists the PKCE method S256
   level: must
-  revisions: 2025-11-25..
+  revisions: 2025-06-18..
   transports: [http]
   once: true
   requirements: [oauth.pkce-enforced, oauth.pkce-in-openid-metadata, oauth.pkce-advertised]

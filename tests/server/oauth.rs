@@ -55,6 +55,17 @@ fn a_lost_challenge_or_lost_metadata_fails_without_credentials() {
 }
 
 #[test]
+fn a_server_that_hides_its_revision_is_not_blamed_for_a_later_ones_requirement() {
+    let (server, id) = (
+        Server::under(faults::stack(&["auth".into(), "challenge-offline-access".into()]).unwrap()),
+        "oauth/no-offline-access",
+    );
+    let (status, message) = result(&judge(&server, ""), id);
+    assert!(status == Status::Blocked && message.contains("2025-11-25 allows"), "{message}");
+    assert_eq!(result(&judge(&server, "--revision 2026-07-28"), id).0, Status::Fail);
+}
+
+#[test]
 fn a_static_key_gets_advice_at_most() {
     let wants_key = |call: &faults::Call| (call.header("x-api-key") != Some("the-key")).then_some(Reply::Status(401));
     let server = Server::under(Layer::new().instead(wants_key));
