@@ -39,7 +39,7 @@ fn a_finding_fails_the_run_and_its_reproducer_shows_it_again() {
     folder.run(&format!("replay {file} {}", twin.url())).ends(0, "Passed");
     let replayed = folder.run(&format!("replay {file} --format json {}", twin.url())).report().results;
     let cases: Vec<_> = replayed.iter().map(|result| &result.id).filter(|id| rules::find(id).is_none()).collect();
-    assert_eq!(cases, [&failures[0].id]);
+    assert_eq!(cases, [&file.replace("out/findings", "finding").replace(".yaml", "")]);
     folder.run(&format!("server --suite {file} --only finding {}", server.url())).ends(1, "unhandled exception");
     folder.run(&format!("explain {}", failures[0].id)).ends(0, "unhandled exception");
 }
