@@ -205,8 +205,13 @@ impl std::str::FromStr for Shard {
 
 impl CheckResult {
     pub fn topic(&self) -> &str {
-        self.id.split_once('/').map_or(&self.id, |(topic, _)| topic)
+        topic_of(&self.id)
     }
+}
+
+/// What comes before the slash in a check's id.
+pub fn topic_of(id: &str) -> &str {
+    id.split_once('/').map_or(id, |(topic, _)| topic)
 }
 
 impl Citation {

@@ -115,7 +115,7 @@ impl Check {
     }
 
     pub fn topic(&self) -> &str {
-        self.id.split_once('/').map_or(&self.id, |(topic, _)| topic)
+        crate::results::topic_of(&self.id)
     }
 
     pub fn runs_on(&self, transport: Transport) -> bool {

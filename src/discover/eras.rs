@@ -1,9 +1,10 @@
 //! Which transport a server is on, and which revisions it accepts.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use mcpassay_protocol::Revision;
+use tokio::time::timeout;
 
 use super::{
     Catalog, Offer, diagnosis,
@@ -81,7 +82,7 @@ fn conclude(search: Search) -> Result<Discovery, Unreachable> {
 /// A process for each revision, all at once. If they get in each other's way, one after another.
 async fn search_stdio<'a>(probe: &'a Arc<Probe>, wanted: &'a [Revision], candidates: &[Revision]) -> Search<'a> {
     let mut search = Search::new(probe, wanted, Transport::Stdio, false);
-    search.open(candidates).await;
+    search.start_processes(candidates).await;
     let has_died = |(revision, refused): &(Revision, Refused)| {
         matches!(refused, Refused::Answered(exchange, _) if matches!(exchange.end, End::Closed(_)))
             && !(revision.is_modern() && search.found.len() > usize::from(candidates.len() > 2))
@@ -100,7 +101,7 @@ async fn search_url<'a>(probe: &'a Arc<Probe>, wanted: &'a [Revision], candidate
     let mut search = Search::new(probe, wanted, Transport::Http, false);
     let legacy: Vec<_> = candidates.iter().copied().filter(|revision| !revision.is_modern()).collect();
     // The newest of each era go first: some servers take only one `initialize` in their life.
-    let (first, rest) = candidates.split_at(candidates.len() - legacy.len().saturating_sub(1));
+    let (first, rest) = newest_of_each_era(candidates);
     search.open(first).await;
     let mut answers = search.refusals.iter().filter_map(|(_, refused)| match refused {
         Refused::Answered(exchange, _) => Some(exchange),
@@ -123,6 +124,12 @@ async fn search_url<'a>(probe: &'a Arc<Probe>, wanted: &'a [Revision], candidate
     if old.refusals.iter().any(|(_, refused)| has_no_stream(refused)) && old.accepted.is_empty() { search } else { old }
 }
 
+/// Splits `candidates`, which are newest first, after the first legacy one.
+fn newest_of_each_era(candidates: &[Revision]) -> (&[Revision], &[Revision]) {
+    let modern = candidates.iter().take_while(|revision| revision.is_modern()).count();
+    candidates.split_at(candidates.len().min(modern + 1))
+}
+
 impl<'a> Search<'a> {
     fn new(probe: &'a Arc<Probe>, wanted: &'a [Revision], transport: Transport, exclusive: bool) -> Self {
         let (found, offers, accepted, refusals) = Default::default();
@@ -135,14 +142,38 @@ impl<'a> Search<'a> {
         let attempts =
             revisions.iter().map(|revision| opening::open(self.probe, self.transport, *revision, &self.warmth));
         for (offered, attempt) in revisions.iter().zip(join_all(attempts).await) {
+            self.note(*offered, attempt).await;
+        }
+    }
+
+    /// Slow starters compete for the processor, so the older revisions' processes give way, and start again later.
+    async fn start_processes(&mut self, candidates: &[Revision]) {
+        let (_, older) = newest_of_each_era(candidates);
+        let attempts = candidates.iter().map(|revision| {
+            let patience = if older.contains(revision) { self.probe.timeouts.startup / 4 } else { Duration::MAX };
+            timeout(patience, opening::open(self.probe, self.transport, *revision, &self.warmth))
+        });
+        let mut postponed = Vec::new();
+        for (offered, attempt) in candidates.iter().zip(join_all(attempts).await) {
             match attempt {
-                Ok(found) if self.accepted.contains(&found.session.revision()) => found.session.close().await,
-                Ok(found) => {
-                    self.accepted.push(found.session.revision());
-                    self.found.insert(found.session.revision(), found);
-                }
-                Err(refused) => self.refusals.push((*offered, refused)),
+                Ok(attempt) => self.note(*offered, attempt).await,
+                Err(_) => postponed.push(*offered),
             }
+        }
+        let speaks_legacy = self.warmth.borrow().is_some();
+        if speaks_legacy {
+            self.open(&postponed).await;
+        }
+    }
+
+    async fn note(&mut self, offered: Revision, attempt: Result<Accepted, Refused>) {
+        match attempt {
+            Ok(found) if self.accepted.contains(&found.session.revision()) => found.session.close().await,
+            Ok(found) => {
+                self.accepted.push(found.session.revision());
+                self.found.insert(found.session.revision(), found);
+            }
+            Err(refused) => self.refusals.push((offered, refused)),
         }
     }
 

@@ -34,6 +34,12 @@ fn the_transport_and_the_revisions_are_found_by_probing() {
 }
 
 #[test]
+fn the_older_revisions_of_a_slow_starter_are_found_after_they_have_given_way() {
+    let slow = "--timeout 8 -- sh -c 'sleep 4; exec mcpassay reference server --stdio'";
+    assert_eq!(reached(slow).1, Revision::ALL);
+}
+
+#[test]
 fn a_command_behind_a_url_is_started_and_stopped() {
     let port = free_port();
     assert_eq!(
