@@ -39,7 +39,8 @@ export class Client {
   async endInput() {
     if (!this.child) return;
     this.child.stdin.end();
-    this.wire += await Promise.race([once(this.child, 'exit').then(() => '[exited]'), sleep(PATIENCE_MS, '[still running]')]);
+    const outcome = await Promise.race([once(this.child, 'close').then(() => '[exited]'), sleep(PATIENCE_MS, '[still running]')]);
+    this.wire += outcome;
   }
 
   async initialize(protocolVersion = this.revision) {

@@ -55,7 +55,7 @@ export class Exchange {
   form;
   /** Serves a legacy request without a session. */
   stateless = false;
-  /** Ends the HTTP response after the current frame. */
+  /** Ends the HTTP response after the current frame, or after its head. */
   hangUp = false;
   /** Leaves the HTTP response open when the server is done with it. */
   linger = false;

@@ -43,6 +43,7 @@ async function writeFrame(x, text) {
 async function relayStream(x, response, out, signal) {
   writeHead(x, out);
   out.flushHeaders();
+  if (x.hangUp) return;
   for await (const { block, message } of events(response, signal)) {
     if (message === undefined) await writeFrame(x, `${block}\n\n`);
     const id = /^id: .*\n/m.exec(block)?.[0] ?? '';

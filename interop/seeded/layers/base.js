@@ -1,9 +1,10 @@
 // Faults in the JSON-RPC envelope, error codes, `_meta`, version negotiation, the lifecycle and icons.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { META, MODERN, failure, isResponse } from '../exchange.js';
-import { counter, entry, error, notification, on, precede, recode, restatus, result } from './define.js';
+import { PNG } from '../notebook.js';
+import { LAST_LEGACY, called, counter, entry, error, notification, on, precede, recode, restatus, result } from './define.js';
 
-/** @import { Exchange } from '../exchange.js' */
+/** @import { Exchange, Hooks, Json } from '../exchange.js' */
 
 const base = on('2026-07-28/basic/index');
 const oldBase = on('2025-11-25/basic/index');
@@ -14,6 +15,14 @@ const [CAPABILITIES, SERVER_INFO] = [`${META}clientCapabilities`, `${META}server
 const served = counter();
 /** @type {Set<Exchange>} */
 const inFlight = new Set();
+/** The error of the latest response, if it had one. @type {Json} */
+let lastError;
+
+/** Serves a request whose header and body agree on any version. @param {(x: Exchange) => unknown} when @returns {Hooks} */
+const anyVersion = (when) => ({
+  when: (x) => x.headers.get('mcp-protocol-version') === x.meta[`${META}protocolVersion`] && when(x),
+  before: (x) => x.headers.set('mcp-protocol-version', (x.body.params._meta[`${META}protocolVersion`] = MODERN)),
+});
 
 export default [
   base.must('jsonrpc-missing-on-errors', 'unknown-method', 'Error responses have no jsonrpc member.', { edit: (m) => m.error && delete m.jsonrpc }),
@@ -67,19 +76,38 @@ export default [
   base.must('icon-theme-unknown', 'resources', 'A resource icon has the theme "auto".', entry('ideas', (r) => (r.icons[0].theme = 'auto'))),
   oldBase.must('icon-without-src', 'initialize', 'The server icon has url in place of src.', result('initialize', (r) => (r.serverInfo.icons = [{ url: 'https://icons.invalid/a.png' }]))),
   oldBase.must('icon-src-not-a-uri', 'tools', 'A tool icon is a relative file name.', entry('echo', (t) => (t.icons[0].src = 'my icon.png'))),
-
-  versions.must('unknown-version-served', 'bad-version', 'Any protocol version is served.', {
-    before(x) {
-      if (x.headers.get('mcp-protocol-version') !== x.meta[`${META}protocolVersion`]) return;
-      x.headers.set('mcp-protocol-version', (x.body.params._meta[`${META}protocolVersion`] = MODERN));
+  base.must('id-long-string-cut', 'long-id', 'A string id is cut to 64 characters.', { edit: (m) => typeof m.id === 'string' && (m.id = m.id.slice(0, 64)) }),
+  base.must('id-null-on-mismatch', 'wrong-prompt-header', 'A header mismatch has a null id, though the id was readable.', error(-32020, (m) => (m.id = null))),
+  oldBase.must('stdio-error-sticks', 'error-then-list', 'The result that follows an error carries that error too.', {
+    edit(m) {
+      if (!isResponse(m)) return;
+      const stale = lastError;
+      lastError = m.error;
+      m.error ??= stale;
     },
   }),
+  base.must('defined-code-misused', 'complete', 'Completing for an unknown prompt gets -32020, which means a header mismatch.', error(-32602, (m, x) => x.method === 'completion/complete' && x.status === 200 && (m.error.code = -32020))),
+  base.must('capability-error-names-another', 'greet-unable', 'The missing-capability error names sampling where elicitation is missing.', error(-32021, (m) => (m.error.data.requiredCapabilities = { sampling: {} }))),
+  base.must('meta-capabilities-optional-on-call', 'call-without-capabilities', 'Only tools/call is served without client capabilities.', {
+    before: (x) => x.method === 'tools/call' && x.meta[`${META}protocolVersion`] && (x.body.params._meta[CAPABILITIES] ??= {}),
+  }),
+  base.must('stdio-version-remembered', 'no-version', 'A request without its protocol version gets that of an earlier one.', { before: (x) => x.meta[CAPABILITIES] && (x.body.params._meta[`${META}protocolVersion`] ??= MODERN) }),
+  base.should('client-info-changes-tools', 'no-client-info', 'A client that does not name itself is shown fewer tools.', result('tools/list', (r, x) => x.meta[`${META}clientInfo`] ?? r.tools.pop())),
+  base.must('meta-key-malformed-on-block', 'picture', 'A content block has a _meta key that ends in an underscore.', called('picture', (r) => (r.content[1]._meta = { 'com.example/cost_': 1 }))),
+  base.must('server-website-not-a-uri', 'discover', 'The server’s website has no scheme.', result('*', (r) => r._meta?.[SERVER_INFO] && (r._meta[SERVER_INFO].websiteUrl = 'notebook.invalid/docs'))),
+  base.must('icon-is-bare-base64', 'templates', 'A template icon is Base64 with no data: in front.', entry('note', (t) => (t.icons = [{ src: PNG, mimeType: 'image/png' }]))),
+
+  versions.must('unknown-version-served', 'bad-version', 'Any protocol version is served.', anyVersion(() => true)),
   versions.must('stdio-unknown-version-wrong-code', 'bad-version', 'An unknown version gets -32602.', recode('*', -32022, -32602)),
   versions.must('unknown-version-lists-none', 'bad-version', 'The version error omits the supported versions.', error(-32022, (m) => delete m.error.data.supported)),
   versions.must('unknown-version-lists-untruly', 'bad-version', 'The version error lists only a version that is not served.', error(-32022, (m) => (m.error.data.supported = ['2026-01-15']))),
   versions.must('discover-not-implemented', 'discover', 'The server speaks the modern era but has no server/discover.', { before: (x) => x.method === 'server/discover' && x.refuse(404, -32601) }),
   versions.must('extension-without-prefix', 'discover', 'An extension is advertised under a name with no prefix.', result('server/discover', (r) => (r.capabilities.extensions = { turbo: {} }))),
   on('2026-07-28/server/discover').must('discover-capability-is-boolean', 'discover', 'The completions capability is true, not an object.', result('server/discover', (r) => (r.capabilities.completions = true))),
+  versions.must('unknown-version-served-on-call', 'call-bad-version', 'Only tools/call is served under any version.', anyVersion((x) => x.method === 'tools/call')),
+  versions.must('future-version-served', 'bad-version', 'Any date after the server’s own version is served.', anyVersion((x) => /^\d{4}-\d\d-\d\d$/.test(x.revision) && x.revision > MODERN)),
+  versions.must('unknown-version-misquoted', 'bad-version', 'The version error gives the server’s own version as the requested one.', error(-32022, (m) => (m.error.data.requested = MODERN))),
+  on('2026-07-28/server/discover').must('discover-lists-unserved-version', 'discover', 'Discovery also lists a version that is refused.', result('server/discover', (r) => r.supportedVersions.push('2026-09-01'))),
 
   lifecycle.must('initialize-echoes-any-version', 'initialize-unknown', 'Whatever version the client names is confirmed.', result('initialize', (r, x) => (r.protocolVersion = x.params.protocolVersion))),
   lifecycle.should('initialize-offers-oldest', 'initialize-unknown', 'An unknown version is countered with an old one, not the latest.', result('initialize', (r, x) => r.protocolVersion !== x.revision && (r.protocolVersion = '2025-03-26'))),
@@ -94,4 +122,13 @@ export default [
   on('2025-06-18/basic/utilities/ping').must('ping-unknown-in-one-revision', 'ping', 'In one revision, ping is an unknown method.', { before: (x) => x.method === 'ping' && x.refuse(200, -32601) }),
   on('2025-03-26/basic/index').must('batch-refused', 'batch', 'The revision that requires batches refuses them.', { before: (x) => Array.isArray(x.sent) && x.answer(400, failure(null, -32600, 'No batches.')) }),
   on('2025-03-26/basic/index').must('batch-loses-last', 'batch', 'The last request of a batch is dropped.', { before: (x) => Array.isArray(x.body) && x.body.length > 1 && x.body.pop() }),
+  on('2025-03-26/basic/transports').must('batch-of-notifications-gets-200', 'notify-batch', 'A batch of notifications gets 200 and an empty array.', {
+    when: (x) => Array.isArray(x.sent),
+    head: (x) => x.status === 202 && (x.status = 200) && x.replyHeaders.set('content-type', 'application/json'),
+    frame: (text) => text || '[]',
+  }),
+  lifecycle.must('initialize-counters-supported-version', 'initialize', 'The last legacy version is offered to others, but countered when asked for.', {
+    before: (x) => x.method === 'initialize' && x.revision === LAST_LEGACY && (x.body.params.protocolVersion = '2025-06-18'),
+  }),
+  ping.must('ping-needs-params', 'bare-ping', 'A ping with no params member is refused.', { before: (x) => x.method === 'ping' && !x.sent.params && x.refuse(200, -32602) }),
 ];

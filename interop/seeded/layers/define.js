@@ -1,4 +1,6 @@
 // The vocabulary in which layers are written.
+import { fromJsonSchema } from '@modelcontextprotocol/server';
+import { READ_ONLY, text } from '../../node/common.js';
 import { META, MODERN } from '../exchange.js';
 import { LISTS } from '../paging.js';
 
@@ -113,3 +115,27 @@ export function counter() {
 
 /** @param {Exchange} x */
 export const isStream = (x) => x.replyHeaders.get('content-type') === 'text/event-stream';
+
+/** Makes several edits, in order. @param {Hooks[]} all @returns {Hooks} */
+export const edits = (...all) => ({ edit: (m, x) => all.forEach((hooks) => hooks.edit?.(m, x)) });
+
+/** Edits the capabilities that the server declares, in either era. @param {Change} change */
+export const declaring = (change) => result('*', (r, x) => r.capabilities && change(r.capabilities, x));
+
+/** Adds a read-only tool that really works. @param {string} name @param {Json} schema @returns {Hooks} */
+export const workingTool = (name, schema) => ({
+  setup: (server) => server.registerTool(name, { description: 'Says yes.', inputSchema: fromJsonSchema(schema), annotations: READ_ONLY }, () => text('Yes.')),
+});
+
+/** Gives the tool `add` another output schema and another result, with its text copy. @param {Json} outputSchema @param {Json} structuredContent */
+export const output = (outputSchema, structuredContent) =>
+  edits(
+    entry('add', (t) => (t.outputSchema = outputSchema)),
+    called('add', (r) => Object.assign(r, text(JSON.stringify(structuredContent)), { structuredContent })),
+  );
+
+/** Whether the plain endpoint will refuse the request for its origin. @param {Exchange} x */
+export const isForeign = (x) => !/^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(x.headers.get('origin') ?? 'http://localhost');
+
+/** @param {Json} message */
+export const asLine = (message) => `${JSON.stringify(message)}\n`;

@@ -1,6 +1,7 @@
 // Faults in tools, schemas, resources, prompts, completion, pagination and caching.
+import { PNG } from '../notebook.js';
 import { cursorAt } from '../paging.js';
-import { called, calling, counter, entry, extraSchema, extraTool, on, recode, result, succeed } from './define.js';
+import { LAST_LEGACY, called, calling, counter, entry, extraSchema, extraTool, on, output, recode, result, succeed } from './define.js';
 
 const tools = on('2026-07-28/server/tools');
 const oldTools = on('2025-11-25/server/tools');
@@ -17,6 +18,7 @@ const caching = on('2026-07-28/server/utilities/caching');
 /** @param {string} name @param {string} [type] */
 const mirrored = (name, type = 'string') => ({ type, 'x-mcp-header': name });
 const [listed, paged] = [counter(), counter()];
+const issued = new Set();
 let hasCalled = false;
 
 export default [
@@ -59,6 +61,25 @@ export default [
   tools.must('required-argument-unchecked', 'bad-arguments', 'A missing required argument is not refused.', calling('echo', (given) => (given.phrase ??= ''))),
   tools.must('argument-type-unchecked', 'bad-arguments', 'One tool takes anything for its numbers.', calling('add', (given) => ['a', 'b'].forEach((key) => key in given && (given[key] = Number(given[key]) || 0)))),
   tools.must('unknown-tool-succeeds', 'bad-tool', 'Calling an unknown tool succeeds.', succeed('tools/call', -32602, { content: [] })),
+  schemas.must('schema-invalid-in-declared-draft', 'last-tools', 'A schema would be valid in the default dialect, but is not in the draft-07 that it declares.', extraSchema({ a: { type: 'array', additionalItems: 'no' } }, { $schema: 'http://json-schema.org/draft-07/schema#' })),
+  schemas.must('schema-required-repeats', 'last-tools', 'A schema requires one name twice.', extraSchema({ a: { type: 'string' } }, { required: ['a', 'a'] })),
+  schemas.must('output-ref-dangles', 'last-tools', 'An output schema refers to $defs that were left behind.', extraTool({ outputSchema: { type: 'object', properties: { a: { $ref: '#/$defs/Item' } } } })),
+  tools.must('header-in-any-of', 'last-tools', 'An x-mcp-header is inside the anyOf of a nullable property.', extraSchema({ a: { anyOf: [mirrored('Zone'), { type: 'null' }] } })),
+  tools.must('header-names-collide-across-levels', 'last-tools', 'A nested property has the x-mcp-header of a top one.', extraSchema({ a: mirrored('Zone'), o: { type: 'object', properties: { a: mirrored('Zone') } } })),
+  oldTools.must('array-output-before-its-time', 'add', 'An array is the structured output in the legacy era.', output({ type: 'array' }, [1])),
+  tools.must('structured-content-breaks-ref-sibling', 'add', 'A structured result breaks a keyword that stands beside a $ref.', output({ type: 'object', properties: { sum: { $ref: '#/$defs/n', maximum: 5 } }, $defs: { n: { type: 'number' } } }, { sum: 6 })),
+  oldTools.must('structured-content-unevaluated', 'add', 'A structured result has a member that unevaluatedProperties forbids.', {
+    when: (x) => x.revision === LAST_LEGACY,
+    ...output({ type: 'object', allOf: [{ properties: { sum: { type: 'number' } } }], unevaluatedProperties: false }, { sum: 3, debug: true }),
+  }),
+  tools.should('structured-text-is-not-json', 'add', 'The text copy of a structured result is a Python repr.', called('add', (r) => (r.content[0].text = r.content[0].text.replaceAll('"', "'")))),
+  tools.must('argument-bound-unchecked', 'large-sum', 'A listed maximum is not enforced.', entry('add', (t) => (t.inputSchema.properties.b.maximum = 100))),
+  oldTools.must('extra-argument-unchecked', 'extra-argument', 'A tool that forbids other arguments takes them.', entry('echo', (t) => (t.inputSchema.additionalProperties = false))),
+  oldTools.should('tool-name-any-case', 'upper-tool', 'Tool names are looked up without regard to case.', {
+    before: (x) => x.method === 'tools/call' && typeof x.params.name === 'string' && (x.body.params.name = x.params.name.toLowerCase()),
+  }),
+  tools.must('link-without-name', 'picture', 'A resource link has no name.', called('picture', (r) => r.content.push({ type: 'resource_link', uri: 'notes://logo' }))),
+  tools.must('retry-result-without-content', 'retries', 'The result of a retry has its text outside any content list.', called('greet', (r) => (r.content = r.content[0]))),
 
   resources.must('not-found-old-code', 'bad-resource', 'A missing resource gets -32002 in the modern era.', recode('resources/read', -32602, -32002)),
   resources.must('not-found-is-empty', 'bad-resource', 'A missing resource gets empty contents.', succeed('resources/read', -32602, { contents: [] })),
@@ -76,6 +97,10 @@ export default [
   resources.must('audience-unknown', 'resources', 'A resource has the audience "system".', entry('todo', (r) => (r.annotations = { audience: ['system'] }))),
   resources.must('template-unclosed', 'templates', 'A URI template has an unclosed brace.', entry('note', (t) => (t.uriTemplate = 'notes://note/{id'))),
   resources.must('resources-declared-not-listed', 'resources', 'Resources are declared, but listing them is an unknown method.', { before: (x) => x.method === 'resources/list' && x.refuse(404, -32601) }),
+  resources.must('not-found-in-template-is-internal', 'bad-note', 'A missing resource that fits the template gets -32603.', { when: (x) => String(x.params.uri).startsWith('notes://note/'), ...recode('resources/read', -32602, -32603) }),
+  oldResources.must('blob-url-safe', 'blob', 'A blob is in the URL-safe alphabet, unpadded.', result('resources/read', (r) => r.contents[0].blob && (r.contents[0].blob = Buffer.from(PNG, 'base64').toString('base64url')))),
+  resources.must('template-variable-has-hyphen', 'templates', 'A second template has a variable that RFC 6570 does not allow.', result('resources/templates/list', (r) => r.resourceTemplates.push({ name: 'user', uriTemplate: 'notes://user/{user-id}' }))),
+  resources.should('last-modified-is-http-date', 'last-resources', 'The last resource is dated in the format of HTTP, not ISO 8601.', entry('logo', (r) => (r.annotations = { lastModified: 'Sun, 12 Jan 2025 15:00:58 GMT' }))),
 
   oldPrompts.must('prompts-undeclared', 'initialize', 'Prompts are served but not declared.', result('initialize', (r) => delete r.capabilities.prompts)),
   prompts.must('prompt-role-system', 'prompt', 'One prompt has a system message.', result('prompts/get', (r, x) => x.params.name === 'review' && (r.messages[0].role = 'system'))),
@@ -83,17 +108,28 @@ export default [
   prompts.must('prompt-image-mime-invalid', 'image-prompt', 'The last prompt has an image of type "png".', result('prompts/get', (r, x) => x.params.name === 'describe' && (r.messages[0].content.mimeType = 'png'))),
   prompts.should('unknown-prompt-is-internal', 'bad-prompt', 'An unknown prompt gets -32603.', { when: (x) => x.params.name !== 'review', ...recode('prompts/get', -32602, -32603) }),
   oldPrompts.should('prompt-argument-unchecked', 'bad-prompt', 'A prompt is given without its required argument.', { before: (x) => x.method === 'prompts/get' && x.params.name === 'review' && (x.body.params.arguments = { language: '', ...x.params.arguments }) }),
+  prompts.must('prompt-resource-without-mime-type', 'image-prompt', 'A resource embedded in a prompt has no MIME type.', result('prompts/get', (r, x) => x.params.name === 'describe' && r.messages.push({ role: 'user', content: { type: 'resource', resource: { uri: 'notes://todo', text: 'The todo page.' } } }))),
+  prompts.must('stdio-prompts-vary-by-process', 'prompts', 'Each process lists a prompt of its own.', {
+    ...entry('plan', (p) => (p.name = `plan-${process.pid}`)),
+    before: (x) => x.params.name === `plan-${process.pid}` && (x.body.params.name = 'plan'),
+  }),
 
   completion.must('completion-over-100', 'complete', 'A completion has 101 values.', result('completion/complete', (r) => (r.completion = { values: Array.from({ length: 101 }, (_, n) => `v${n}`) }))),
   completion.must('completion-numbers-for-template', 'complete', 'Completions for the template are numbers.', result('completion/complete', (r, x) => x.params.ref.type === 'ref/resource' && (r.completion.values = r.completion.values.map(Number)))),
   completion.must('completions-undeclared', 'discover', 'Completion is served but not declared.', result('server/discover', (r) => delete r.capabilities.completions)),
   completion.should('completion-of-unknown-prompt', 'complete', 'Completing for an unknown prompt succeeds.', succeed('completion/complete', -32602, { completion: { values: [] } })),
+  completion.must('completion-null-when-empty', 'no-completion', 'Where nothing matches, the values are null.', result('completion/complete', (r) => r.completion.values.length === 0 && (r.completion.values = null))),
 
   paging.should('bad-cursor-accepted-on-prompts', 'bad-cursor', 'An invalid cursor gives an empty page of prompts.', succeed('prompts/list', -32602, { prompts: [] })),
   oldPaging.should('bad-cursor-is-internal', 'bad-cursor', 'An invalid cursor for tools gets -32603.', recode('tools/list', -32602, -32603)),
   oldPaging.must('last-cursor-null', 'last-resources', 'The last page of resources has a null cursor.', result('resources/list', (r) => (r.nextCursor ??= null))),
   paging.should('cursor-loops', 'last-tools', 'The last page of tools leads back to the second.', result('tools/list', (r) => (r.nextCursor ??= cursorAt('tools', 3)))),
   paging.should('cursor-works-once', 'cursor-twice', 'A cursor for resources is refused when used a second time.', singleUseCursors()),
+  paging.should('bad-cursor-ignored-on-templates', 'bad-template-cursor', 'The one-page list of templates ignores any cursor.', { before: (x) => x.method === 'resources/templates/list' && delete x.body.params.cursor }),
+  schemas.should('stdio-cursor-bound-to-process', 'last-tools', 'A cursor works only in the process that gave it out.', {
+    ...result('*', (r) => issued.add(r.nextCursor)),
+    before: (x) => x.params.cursor !== undefined && !issued.has(x.params.cursor) && x.refuse(200, -32602),
+  }),
 
   caching.must('ttl-missing-on-templates', 'templates', 'The template list has no ttlMs.', result('resources/templates/list', (r) => delete r.ttlMs)),
   caching.must('ttl-negative-on-blob', 'blob', 'The binary resource has a ttlMs of -1.', result('resources/read', (r) => r.contents?.[0].blob && (r.ttlMs = -1))),
@@ -101,6 +137,8 @@ export default [
   caching.must('hints-missing-on-later-pages', 'last-resources', 'Later pages of resources have no caching hints.', result('resources/list', (r, x) => x.params.cursor && delete r.ttlMs && delete r.cacheScope)),
   caching.must('scope-unknown', 'discover', 'Discovery has the cache scope "shared".', result('server/discover', (r) => (r.cacheScope = 'shared'))),
   caching.must('scope-changes-on-last-page', 'last-tools', 'The last page of tools has another cache scope than the rest.', result('tools/list', (r) => (r.cacheScope = r.nextCursor ? 'private' : 'public'))),
+  caching.must('hints-missing-on-template-read', 'note', 'A read through the template has no cache scope.', result('resources/read', (r, x) => x.params.uri.startsWith('notes://note/') && delete r.cacheScope)),
+  caching.must('scope-changes-on-middle-page', 'middle-tools', 'Only the middle page of tools is public.', result('tools/list', (r, x) => x.params.cursor && r.nextCursor && (r.cacheScope = 'public'))),
 ];
 
 /** @returns {import('../exchange.js').Hooks} */

@@ -1,6 +1,7 @@
 // Faults in mirrored headers, HTTP statuses, sessions, SSE framing and stdio.
-import { MODERN, failure } from '../exchange.js';
-import { calling, counter, isStream, on, precede, recode, restatus } from './define.js';
+import { MODERN, failure, isResponse } from '../exchange.js';
+import { event } from '../http.js';
+import { LAST_LEGACY, calling, counter, isStream, on, precede, recode, restatus, workingTool } from './define.js';
 
 /** @import { Exchange, Hooks } from '../exchange.js' */
 
@@ -8,10 +9,10 @@ const http = on('2026-07-28/basic/transports/streamable-http');
 const oldHttp = on('2025-11-25/basic/transports');
 const stdio = on('2026-07-28/basic/transports/stdio');
 const oldStdio = oldHttp;
-const SESSION = 'mcp-session-id';
+export const SESSION = 'mcp-session-id';
 
 /** @param {unknown} value */
-const encoded = (value) => `=?base64?${Buffer.from(String(value)).toString('base64')}?=`;
+export const encoded = (value) => `=?base64?${Buffer.from(String(value)).toString('base64')}?=`;
 
 /** Skips the comparison of one header, by making it agree. @param {string} header @param {string} name @returns {Hooks} */
 const unchecked = (header, name) => calling('forecast', (given, x) => x.headers.has(header) && name in given && x.headers.set(header, encoded(given[name])));
@@ -48,6 +49,17 @@ const nextSession = counter();
 /** @type {WeakMap<Exchange, () => number>} */
 const ordinals = new WeakMap();
 
+/** Takes an Mcp-Name that is only near enough. @param {(header: string, name: string) => boolean} matches @returns {Hooks} */
+const looseName = (matches) => ({
+  before(x) {
+    const [header, name] = [x.headers.get('mcp-name'), x.params.name];
+    if (header !== null && typeof name === 'string' && matches(header, name)) x.headers.set('mcp-name', encoded(name));
+  },
+});
+
+/** Reports a mismatch for some regions, whatever the header says. @param {RegExp} pattern */
+const refusedRegion = (pattern) => calling('forecast', (given, x) => pattern.test(given.region) && x.refuse(400, -32020));
+
 export default [
   http.must('method-header-optional', 'no-method-header', 'A request without Mcp-Method is served.', { before: (x) => !x.headers.has('mcp-method') && /^[\w/]+$/.test(x.method) && x.headers.set('mcp-method', x.method) }),
   http.must('method-header-any-case', 'upper-method-header', 'The value of Mcp-Method is compared without regard to case.', { before: (x) => x.method && x.headers.get('mcp-method')?.toLowerCase() === x.method && x.headers.set('mcp-method', x.method) }),
@@ -80,6 +92,24 @@ export default [
   http.must('request-on-modern-stream', 'prompt', 'The server sends a ping request on the stream of a prompt.', precede('prompts/get', () => ({ jsonrpc: '2.0', id: 'server-1', method: 'ping' }))),
   http.must('last-event-unterminated', 'count', 'The final event lacks its blank line, so it is never dispatched.', { frame: (text, x) => (isStream(x) && text.includes('"result":') ? text.slice(0, -1) : text) }),
   http.must('event-json-spills-over', 'count', 'Progress is pretty-printed with only its first line marked as data.', { frame: (text) => text.replace(/(notifications\/progress",)/, '$1\n  ') }),
+  http.must('method-header-unchecked-on-listen', 'listen-wrong-method', 'Mcp-Method is not compared on subscriptions/listen.', { before: (x) => x.method === 'subscriptions/listen' && x.headers.set('mcp-method', x.method) }),
+  http.must('name-header-any-case', 'upper-name-header', 'Mcp-Name is compared without regard to case.', looseName((header, name) => header.toLowerCase() === name.toLowerCase())),
+  http.must('name-header-unchecked-on-retry', 'retry-wrong-name', 'Mcp-Name is not compared on a retry.', { when: (x) => x.params.requestState, ...looseName(() => true) }),
+  http.must('param-decoded-as-latin-1', 'awkward-params', 'A mirrored value is decoded as Latin-1, so no other letter matches.', refusedRegion(/[\u0080-\uffff]/)),
+  http.must('param-trimmed-after-decoding', 'awkward-params', 'A decoded value is trimmed, so a padded one never matches.', refusedRegion(/^\s|\s$/)),
+  http.must('param-decoded-twice', 'awkward-params', 'A value that itself looks like the Base64 form is decoded again.', refusedRegion(/^=\?base64\?.*\?=$/)),
+  http.must('param-falsy-unchecked', 'falsy-params', 'A mirrored 0 or false is not compared.', calling('forecast', (given, x) => ['days', 'metric'].forEach((name) => [0, false].includes(given[name]) && x.headers.set(`mcp-param-${name}`, String(given[name]))))),
+  http.must('param-integer-truncated', 'fraction-param', 'The header 2.5 matches the integer 2.', calling('forecast', (given, x) => parseInt(x.headers.get('mcp-param-days') ?? '') === given.days && x.headers.set('mcp-param-days', String(given.days)))),
+  http.must('param-broken-base64-accepted', 'broken-base64', 'Characters that are not Base64 are skipped in decoding.', calling('forecast', (_, x) => {
+    const wrapped = /^=\?base64\?(.*)\?=$/.exec(x.headers.get('mcp-param-region') ?? '');
+    if (wrapped) x.headers.set('mcp-param-region', encoded(Buffer.from(wrapped[1], 'base64')));
+  })),
+  http.must('param-nested-unchecked', 'nested-param', 'A mirrored argument inside an object is not compared.', {
+    ...workingTool('locate', { type: 'object', properties: { place: { type: 'object', properties: { zone: { type: 'string', 'x-mcp-header': 'Zone' } }, required: ['zone'] } }, required: ['place'] }),
+    ...calling('locate', (given, x) => given.place?.zone !== undefined && x.headers.set('mcp-param-zone', encoded(given.place.zone))),
+  }),
+  http.must('origin-unchecked-on-listen', 'listen-origin', 'A subscription opens for any origin.', anyOrigin((x) => x.method === 'subscriptions/listen')),
+  http.must('response-wrapped-in-array', 'templates', 'The template list comes as an array of one response.', { frame: (text, x) => (x.method === 'resources/templates/list' && x.status === 200 ? `[${text}]` : text) }),
 
   oldHttp.must('notification-gets-204', 'notify', 'An accepted notification gets 204.', status(202, 204)),
   oldHttp.must('notification-gets-body', 'notify', 'The 202 for a notification has a body.', { frame: (text, x) => (x.status === 202 ? 'Accepted' : text) }),
@@ -103,6 +133,20 @@ export default [
   oldHttp.should('stream-not-primed', 'tools', 'Streams do not start with an empty event that has an id.', { frame: (text) => (/^data: ?$/m.test(text) ? '' : text) }),
   on('2025-06-18/basic/transports').should('stream-ends-without-response', 'complete', 'In one revision, the stream of a completion ends with no response.', { expand: (m) => (m.result?.completion ? [] : [m]) }),
   oldHttp.must('body-in-latin-1', 'echo', 'Tool results hold bytes that are not UTF-8.', { frame: (text) => (text.includes('You said') ? Buffer.from(text.replace(/[“”]/g, '«'), 'latin1') : text) }),
+  oldHttp.must('client-response-gets-200', 'respond', 'A response from the client gets 200, not 202.', { when: (x) => isResponse(x.sent), ...status(202, 200) }),
+  oldHttp.must('origin-unchecked-on-delete', 'delete-origin', 'Any origin can end a session.', anyOrigin((x) => x.verb === 'DELETE')),
+  oldHttp.must('ended-session-takes-notifications', 'delete-then-notify', 'A notification in a session that has ended gets 202.', {
+    when: (x) => x.method && x.id === undefined,
+    expand: (m, x) => (x.status === 404 ? [] : [m]),
+    ...status(404, 202),
+  }),
+  oldHttp.should('session-id-from-clock', 'initialize', 'Session ids are the time in hexadecimal, to the microsecond.', renamedSessions(() => Math.round((performance.timeOrigin + performance.now()) * 1000).toString(16).padStart(32, '0'))),
+  on('2025-03-26/basic/lifecycle').should('version-header-demanded-too-early', 'no-version-header', 'A session of 2025-03-26 is refused without the header that came later.', {
+    before: (x) => x.headers.has(SESSION) && !x.headers.has('mcp-protocol-version') && x.refuse(400, -32600),
+  }),
+  oldHttp.should('early-close-without-retry', 'resume', 'The connection of a prompt closes after priming, with no retry field.', closesEarly('')),
+  oldHttp.must('message-on-two-streams', 'count-while-listening', 'The notifications of a call also go to the GET stream.', broadcasts()),
+  oldHttp.must('replay-crosses-streams', 'resume-late', 'Resuming a stream also replays the later responses of other streams.', replaysAll()),
 
   stdio.must('stdio-debug-print', 'prompt', 'Getting a prompt prints a debug line to stdout.', { before: (x) => x.method === 'prompts/get' && x.write('rendering prompt\n') }),
   oldStdio.must('stdio-json-log-line', 'bad-tool', 'Each error also prints a JSON log record to stdout.', { frame: (text) => (text.includes('"error":{') ? `{"level":50,"msg":"request failed"}\n${text}` : text) }),
@@ -113,4 +157,48 @@ export default [
   on('2026-07-28/basic/patterns/cancellation').should('stdio-cancel-unknown-draws-error', 'notify', 'Cancelling any request draws an error, even if it is unknown.', {
     before: (x) => x.method === 'notifications/cancelled' && x.write(`${JSON.stringify(failure(x.params.requestId, -32602, 'Cannot cancel.'))}\n`),
   }),
+  stdio.must('stdio-farewell-on-stdout', 'end', 'At the end of stdin, the process prints a farewell to stdout.', { endOfInput: () => setTimeout(() => process.stdout.write('Shutting down.\n', () => process.exit(0)), 50) }),
+  stdio.must('stdio-splits-at-line-separator', 'line-separator', 'A request that holds a raw U+2028 is taken for two broken lines.', { bothEras: true, before: (x) => x.raw.includes('\u2028') && x.answer(400, failure(undefined, -32700, 'Parse error')) }),
 ];
+
+/** Closes the connection of a prompt after its priming event. @param {string} field What goes ahead of that event. @returns {Hooks} */
+export function closesEarly(field) {
+  return {
+    when: (x) => x.revision === LAST_LEGACY && (x.method === 'prompts/get' || x.headers.has('last-event-id')),
+    edit: (m, x) => (x.hangUp = isResponse(m)),
+    frame(text, x) {
+      if (x.verb !== 'POST' || !/^data: ?$/m.test(text)) return text;
+      x.hangUp = true;
+      return field + text;
+    },
+  };
+}
+
+/** @returns {Hooks} */
+function broadcasts() {
+  /** The GET stream of each session. @type {Map<string | null, Exchange>} */
+  const streams = new Map();
+  return {
+    head: (x) => x.verb === 'GET' && isStream(x) && streams.set(x.headers.get(SESSION), x),
+    edit: (m, x) => x.verb === 'POST' && m.method && m.id === undefined && streams.get(x.headers.get(SESSION))?.write(event(m)),
+  };
+}
+
+/** @returns {Hooks} */
+function replaysAll() {
+  /** @type {{ x: Exchange, text: string }[]} */
+  const sent = [];
+  return {
+    frame(text, x) {
+      if (x.verb === 'POST' && isStream(x)) sent.push({ x, text });
+      return text;
+    },
+    head(x) {
+      const session = sent.filter((each) => each.x.headers.get(SESSION) === x.headers.get(SESSION));
+      const at = session.findIndex(({ text }) => text.includes(`id: ${x.headers.get('last-event-id')}\n`));
+      if (at < 0 || !isStream(x)) return;
+      const foreign = session.slice(at).filter((each) => each.x !== session[at].x);
+      queueMicrotask(() => foreign.forEach(({ text }) => x.write(text)));
+    },
+  };
+}
