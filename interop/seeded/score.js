@@ -1,5 +1,6 @@
 // Runs mcpassay on the plain server and under each layer, and compares the failures. See `score` for the usage.
 import { execFile, spawn } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -13,7 +14,7 @@ import { mapBounded, select } from './select.js';
 
 const SERVE = fileURLToPath(new URL('serve.js', import.meta.url));
 const { values, positionals } = parseArgs({
-  options: { jobs: { type: 'string', default: '4' }, limit: { type: 'string', default: '300' }, list: { type: 'boolean' } },
+  options: { jobs: { type: 'string', default: '4' }, limit: { type: 'string', default: '300' }, plain: { type: 'string' }, list: { type: 'boolean' } },
   allowPositionals: true,
 });
 const [jobs, limit] = [Number(values.jobs), Number(values.limit)];
@@ -105,13 +106,14 @@ function print(outcomes) {
 /** @param {string} binary @param {Layer[]} layers */
 async function score(binary, layers) {
   /** @type {Record<string, Result[]>} */
-  const plain = {};
-  for (const transport of new Set(layers.map((layer) => layer.transport))) {
+  const plain = values.plain && existsSync(values.plain) ? JSON.parse(readFileSync(values.plain, 'utf8')) : {};
+  for (const transport of new Set(layers.map((layer) => layer.transport)).difference(new Set(Object.keys(plain)))) {
     const { failures, noVerdict } = await run(binary, 'plain', transport);
     if (noVerdict) stop(`No verdict on the plain server over ${transport}; ${noVerdict}`);
     console.log([`plain server over ${transport}: ${failures.length} failures`, ...failures.map(detail)].join('\n'));
     plain[transport] = failures;
   }
+  if (values.plain) writeFileSync(values.plain, JSON.stringify(plain));
   const outcomes = await mapBounded(layers, jobs, async (layer) => {
     const outcome = compare(layer, await run(binary, layer.name, layer.transport), plain[layer.transport]);
     console.error(`${layer.name}: ${verdict(outcome)}`);
@@ -121,6 +123,6 @@ async function score(binary, layers) {
 }
 
 if (values.list) console.log(select(positionals).map(describe).join('\n'));
-else if (positionals.length === 0) stop('usage: score [--jobs N] [--limit SECONDS] MCPASSAY [GLOB...], or score --list [GLOB...]');
+else if (positionals.length === 0) stop('usage: score [--jobs N] [--limit SECONDS] [--plain FILE] MCPASSAY [GLOB...], or score --list [GLOB...]');
 else if (![jobs, limit].every((n) => Number.isInteger(n) && n > 0)) stop('--jobs and --limit take a positive integer.');
 else process.exitCode = (await score(positionals[0], select(positionals.slice(1)))) ? 0 : 1;
