@@ -34,9 +34,7 @@ async fn tour(revision: Revision, reach: fn(&Gateway) -> Server) {
         assert!(steps.iter().any(worked), "no {method} worked on {revision}");
     }
     let failed: Vec<_> = steps.iter().filter(|step| matches!(step.outcome, Outcome::Failed(_))).collect();
-    // This fixture of the official suite's fails on purpose. It is offered wherever there are tasks.
-    let expected = Vec::from_iter((revision >= Revision::V2025_11_25).then_some("tools/call protocol_error_job"));
-    assert_eq!(Vec::from_iter(failed.iter().map(|step| &step.action)), expected, "{revision}: {failed:#?}");
+    assert!(failed.is_empty(), "{revision}: {failed:#?}");
 }
 
 #[tokio::test]

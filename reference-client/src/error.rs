@@ -36,6 +36,9 @@ pub enum Error {
     Unanswered { method: String, reason: String },
     #[error("the tool cannot be used: {0}")]
     UnusableTool(String),
+    /// The server ran the task, and this is its outcome.
+    #[error("the task failed: {0}")]
+    TaskFailed(Box<RpcError>),
     #[error("the task was cancelled")]
     TaskCancelled,
 }
@@ -44,7 +47,7 @@ impl Error {
     /// The server's JSON-RPC error, whichever HTTP status it came with.
     pub fn rpc(&self) -> Option<&RpcError> {
         match self {
-            Self::Rpc(error) | Self::Status { error: Some(error), .. } => Some(error),
+            Self::Rpc(error) | Self::TaskFailed(error) | Self::Status { error: Some(error), .. } => Some(error),
             _ => None,
         }
     }
@@ -59,6 +62,11 @@ impl Error {
             matches!(self, Self::Status { status: StatusCode::NOT_FOUND, .. }) && self.has_code(code::METHOD_NOT_FOUND);
         let modern_codes = [code::HEADER_MISMATCH, code::MISSING_CLIENT_CAPABILITY, code::UNSUPPORTED_VERSION];
         is_unknown_method || modern_codes.into_iter().any(|code| self.has_code(code))
+    }
+
+    /// The same error, as the outcome of a task whose status is `failed`.
+    pub(crate) fn of_task(self) -> Self {
+        if let Self::Rpc(error) = self { Self::TaskFailed(error) } else { self }
     }
 
     pub(crate) fn invalid(reason: impl ToString) -> Self {

@@ -19,7 +19,7 @@ impl Client {
                 Some("working") => {}
                 Some("input_required") => task.answer(state["inputRequests"].take(), &mut answered).await?,
                 Some("completed") if state["result"].is_object() => return Ok(state["result"].take()),
-                Some("failed") => return Err(Error::from_member(&state["error"])),
+                Some("failed") => return Err(Error::from_member(&state["error"]).of_task()),
                 Some("cancelled") => return Err(Error::TaskCancelled),
                 _ => return Err(Error::invalid("the task has an unknown status, or no result")),
             }
@@ -29,10 +29,14 @@ impl Client {
     /// The final result of a task of 2025-11-25.
     pub(crate) async fn follow_legacy_task(&self, created: &Value) -> Result<Value, Error> {
         let mut task = Task::new(self, created, "pollInterval")?;
-        while task.poll().await?["status"] == "working" {}
+        let mut state = task.poll().await?;
+        while state["status"] == "working" {
+            state = task.poll().await?;
+        }
         // This lasts until the task ends, and the task's requests for input arrive while it does.
         let patient = CallOptions { timeout: Some(self.peer().options.call_timeout), ..task.client.call.clone() };
-        let result = self.with(patient).send("tasks/result", &task.params, &[]).await?;
+        let result = self.with(patient).send("tasks/result", &task.params, &[]).await;
+        let result = result.map_err(|error| if state["status"] == "failed" { error.of_task() } else { error })?;
         task.is_running = false;
         Ok(result)
     }

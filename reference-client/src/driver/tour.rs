@@ -46,6 +46,7 @@ impl<'a> Tour<'a> {
         let with_progress = self.client.with(CallOptions { progress: true, ..CallOptions::default() });
         let outcome = match with_progress.call_tool(name, arguments).await {
             Ok(result) if result["isError"] == true => Outcome::Worked("the tool reports an error".into()),
+            Err(error @ Error::TaskFailed(_)) => Outcome::Worked(error.to_string()),
             Err(error @ Error::UnusableTool(_)) => Outcome::Skipped(error.to_string()),
             result => outcome(result),
         };
