@@ -1,7 +1,8 @@
 // Lists tools and calls each, on @modelcontextprotocol/client.
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { callEach, fill, target } from './common.js';
+import { authorized, connect } from './connect.js';
 
 const client = new Client(
   { name: 'caller', version: '1.0.0' },
@@ -12,7 +13,7 @@ client.setRequestHandler('elicitation/create', ({ params }) =>
 );
 
 const server = target();
-await client.connect(server instanceof URL ? new StreamableHTTPClientTransport(server) : new StdioClientTransport(server));
+await (server instanceof URL ? connect(client, server) : client.connect(new StdioClientTransport(server)));
 const { tools } = await client.listTools();
-await callEach(tools, (tool) => client.callTool({ name: tool.name, arguments: fill(tool.inputSchema) }));
+await callEach(tools, (tool) => authorized(() => client.callTool({ name: tool.name, arguments: fill(tool.inputSchema) })));
 await client.close();

@@ -4,6 +4,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { callEach, fill, target } from './common.js';
+import { authProvider, loggingIn } from './oauth.js';
 
 const client = new Client({ name: 'caller', version: '1.0.0' }, { capabilities: { elicitation: { form: {} } } });
 client.setRequestHandler(ElicitRequestSchema, ({ params }) =>
@@ -11,7 +12,12 @@ client.setRequestHandler(ElicitRequestSchema, ({ params }) =>
 );
 
 const server = target();
-await client.connect(server instanceof URL ? new StreamableHTTPClientTransport(server) : new StdioClientTransport(server));
+/** @type {StreamableHTTPClientTransport} */
+let http;
+const authorized = (/** @type {() => Promise<unknown>} */ action) => loggingIn(action, (callback) => http.finishAuth(callback.get('code') ?? ''));
+await authorized(() =>
+  client.connect(server instanceof URL ? (http = new StreamableHTTPClientTransport(server, { authProvider })) : new StdioClientTransport(server)),
+);
 
 // This SDK leaves paging to its caller.
 let page = await client.listTools();
@@ -20,5 +26,5 @@ while (page.nextCursor !== undefined) {
   page = await client.listTools({ cursor: page.nextCursor });
   tools.push(...page.tools);
 }
-await callEach(tools, (tool) => client.callTool({ name: tool.name, arguments: fill(tool.inputSchema) }));
+await callEach(tools, (tool) => authorized(() => client.callTool({ name: tool.name, arguments: fill(tool.inputSchema) })));
 await client.close();

@@ -4,8 +4,10 @@ import asyncio
 import sys
 
 from mcp import Client, StdioServerParameters
+from mcp.client.oauth import BrowserAuth
 from mcp.types import ElicitRequestFormParams, ElicitRequestParams, ElicitResult
 
+from browser import browse
 from common import call_each, fill, target
 
 
@@ -18,7 +20,8 @@ async def answer(context: object, params: ElicitRequestParams) -> ElicitResult:
 async def main() -> int:
     named = target()
     server = named if isinstance(named, str) else StdioServerParameters(command=named[0], args=named[1:])
-    async with Client(server, elicitation_callback=answer) as client:
+    auth = BrowserAuth("caller", open_url=browse) if isinstance(named, str) else None
+    async with Client(server, auth=auth, elicitation_callback=answer) as client:
         # This SDK leaves paging to its caller.
         page = await client.list_tools()
         tools = list(page.tools)

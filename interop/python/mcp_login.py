@@ -3,15 +3,10 @@
 import asyncio
 import sys
 
-import httpx2
 from mcp import Client
 from mcp.client.oauth import BrowserAuth
 
-
-async def browse(url: str) -> None:
-    """Stands in for a browser, which is enough for a server that approves without a page."""
-    async with httpx2.AsyncClient(follow_redirects=True, trust_env=False) as browser:
-        await browser.get(url)
+from browser import browse
 
 
 async def main() -> int:
