@@ -92,8 +92,28 @@ def watch() -> None:
         print(f"tools/call: {round_trips(port, 5000):.3f} ms direct, {round_trips(watched, 5000):.3f} ms through watch")
 
 
+def clients() -> None:
+    """One driver under both suites. The official one starts all of a revision's scenarios at once, or takes just one."""
+    driver, revisions = [RUN, "ts-driver"], ("2025-11-25", "2026-07-28")
+    suite = [RUN, "conformance", "client", "--command", f"'{RUN}' ts-driver"]
+    singly = []
+    for revision in revisions:
+        listed = subprocess.check_output([RUN, "conformance", "list", "--requirements", revision], text=True)
+        required = listed.partition("Client scenarios")[2].partition("\n\n")[0]
+        names = re.findall(r"- (\S+)", required) + re.findall(r"- ((?!sep-2640)\S+) \[client\]", listed)
+        singly += [[*suite, "--spec-version", revision, "--force", "--scenario", name] for name in names]
+    ways = {
+        "ours": [[MCPASSAY, "client", "--driver", "official", "--", *driver]],
+        "official, all at once": [[*suite, "--requirements", revision] for revision in revisions],
+        f"official, its {len(singly)} scenarios one by one": singly,
+    }
+    for way, runs in ways.items():
+        costs = [measure(command, 1) for command in runs]
+        print(f"{way}: {sum(cost.wall for cost in costs):.1f} s wall, {sum(cost.cpu for cost in costs):.1f} s CPU")
+
+
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (official, commands, slow_start, far_away, catalogs, gateway, watch)
+    part.__name__: part for part in (official, commands, slow_start, far_away, catalogs, gateway, watch, clients)
 }
 
 for chosen in sys.argv[2:] or PARTS:
