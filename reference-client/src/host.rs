@@ -1,5 +1,7 @@
 //! The application around the client, which stands for the user and the model.
 
+use std::collections::HashSet;
+
 use futures_util::{FutureExt, future::BoxFuture};
 use mcpassay_protocol::jsonrpc::{RpcError, code};
 use serde_json::{Value, json};
@@ -36,6 +38,9 @@ impl Host for NoHost {
 /// Puts a request of the server's to the host, if the host has declared what it takes.
 pub(crate) async fn ask(host: &dyn Host, method: &str, params: &Value) -> Result<Value, RpcError> {
     check_declared(&host.capabilities(), method, params)?;
+    if method == "sampling/createMessage" && !is_balanced(params["messages"].as_array().map_or(&[], Vec::as_slice)) {
+        return Err(RpcError::invalid_params("Each tool use must be followed by a message with only the results"));
+    }
     let mut result = host.answer(method, params).await?;
     if method == "elicitation/create" && result["action"] == "accept" {
         fill_defaults(&mut result, &params["requestedSchema"]);
@@ -62,6 +67,23 @@ fn check_declared(capabilities: &Value, method: &str, params: &Value) -> Result<
         _ => return Err(not_offered()),
     };
     is_covered.then_some(()).ok_or_else(|| RpcError::invalid_params("The client has not declared this feature"))
+}
+
+/// Whether the message after each that uses tools holds their results, and nothing else.
+fn is_balanced(messages: &[Value]) -> bool {
+    let mut awaited = HashSet::new();
+    for content in messages.iter().map(|message| &message["content"]) {
+        let blocks = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
+        let ids = |kind: &str, member: &str| -> HashSet<_> {
+            blocks.iter().filter(|block| block["type"] == kind).map(|block| &block[member]).collect()
+        };
+        let is_mixed = !awaited.is_empty() && blocks.iter().any(|block| block["type"] != "tool_result");
+        if is_mixed || ids("tool_result", "toolUseId") != awaited {
+            return false;
+        }
+        awaited = ids("tool_use", "id");
+    }
+    awaited.is_empty()
 }
 
 /// A field that the user left alone has its default.

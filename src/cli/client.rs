@@ -65,6 +65,8 @@ pub struct DriverArgs {
 pub struct RelayArgs {
     /// The loopback port that `mcpassay client` listens on
     port: u16,
+    /// A line to write to stderr first
+    log: Option<String>,
 }
 
 impl ClientArgs {
@@ -151,6 +153,10 @@ impl DriverArgs {
 
 impl RelayArgs {
     pub async fn run(self) -> anyhow::Result<Exit> {
+        if let Some(line) = &self.log {
+            // The client need not give us a stderr.
+            let _ = writeln!(std::io::stderr(), "{line}");
+        }
         let connecting = tokio::net::TcpStream::connect((Ipv4Addr::LOCALHOST, self.port));
         let mut socket =
             connecting.await.with_context(|| format!("no run of `mcpassay client` listens on port {}", self.port))?;

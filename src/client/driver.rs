@@ -142,10 +142,11 @@ impl Address {
     fn words(&self) -> anyhow::Result<Vec<String>> {
         Ok(match self {
             Self::Url(url) => vec![url.clone()],
-            Self::Relay(port) => {
+            Self::Relay { port, log } => {
                 let binary =
                     std::env::current_exe().context("cannot find our own binary, which is the server command")?;
-                vec![binary.to_string_lossy().into_owned(), "relay".into(), port.to_string()]
+                let command = [binary.to_string_lossy().into_owned(), "relay".into(), port.to_string()];
+                command.into_iter().chain(log.map(String::from)).collect()
             }
         })
     }
@@ -211,7 +212,7 @@ async fn run_reference(
             }
             Server::Http { url: url.parse()?, handler }
         }
-        Address::Relay(port) => Server::Stdio(relay_launcher(*port, layer)),
+        Address::Relay { port, .. } => Server::Stdio(relay_launcher(*port, layer)),
     };
     let mut stderr = String::new();
     let on_step = |step: driver::Step| {

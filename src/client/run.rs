@@ -123,7 +123,8 @@ impl Run {
         lock(&self.summary).incomplete.get_or_insert(cause);
     }
 
-    pub fn results(self) -> (results::Target, Vec<CheckResult>) {
+    /// The verdicts so far.
+    pub fn results(&self) -> (results::Target, Vec<CheckResult>) {
         let mut summary = lock(&self.summary).clone();
         let mut results = self.tally.results(&summary.name);
         results.retain(|result| self.settings.revisions.contains(&result.revision));

@@ -35,6 +35,8 @@ pub struct Stage {
     pub cursors: Vec<&'static str>,
     /// Cuts each line on stdio into the pieces that are written.
     pub pieces: fn(Bytes) -> Vec<Bytes>,
+    /// What the server's process writes to its stderr when it starts.
+    pub log: Option<&'static str>,
     /// The server never answers a modern request.
     pub ignores_probes: bool,
     /// Variables for the client's environment.
@@ -57,8 +59,7 @@ pub struct Stage {
 #[derive(Clone)]
 pub struct Tool {
     pub definition: Value,
-    /// What an official driver is told to call it with.
-    pub arguments: Value,
+    pub(super) arguments: Value,
     /// The cursor of its page; none for the first.
     pub page: Option<&'static str>,
     pub(super) answer: Answer,
@@ -79,6 +80,7 @@ impl Stage {
             capabilities: json!({"tools": {}}),
             cursors: Vec::new(),
             pieces: |line| vec![line],
+            log: None,
             ignores_probes: false,
             env: Vec::new(),
             context: Map::new(),
@@ -181,6 +183,11 @@ impl Tool {
     pub fn with(mut self, pointer: &str, value: Value) -> Self {
         set_at(&mut self.definition, pointer, value);
         self
+    }
+
+    /// The arguments that an official driver is told to call it with.
+    pub fn given(self, arguments: Value) -> Self {
+        Self { arguments, ..self }
     }
 
     pub fn on_page(self, cursor: &'static str) -> Self {

@@ -37,7 +37,11 @@ pub struct Venue {
 pub enum Address {
     Url(String),
     /// Each connection to this loopback port is a stdio server.
-    Relay(u16),
+    Relay {
+        port: u16,
+        /// What its process writes to stderr.
+        log: Option<&'static str>,
+    },
 }
 
 #[derive(Default)]
@@ -71,7 +75,7 @@ impl Venue {
             Transport::Sse => Some(tap.http(bridge::http_sse(server, stage.path.clone()))),
             Transport::Stdio => {
                 let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-                address = Address::Relay(socket.local_addr()?.port());
+                address = Address::Relay { port: socket.local_addr()?.port(), log: stage.log };
                 let serving = serve_relays(socket, tap, server, stage.pieces, relays.clone());
                 accepting = Some(AbortOnDropHandle::new(tokio::spawn(serving)));
                 None
@@ -158,7 +162,8 @@ impl Log {
         let sent: Observer = Arc::new(move |exchange, conversation| {
             rules(exchange, conversation);
             let (at, revision) = (Instant::now(), conversation.revision());
-            of_sent.note(exchange, |records, exchange| records.sent.push(Sent { at, revision, exchange }));
+            let handshake = conversation.history().map(|history| history.handshake).unwrap_or_default();
+            of_sent.note(exchange, |records, exchange| records.sent.push(Sent { at, revision, handshake, exchange }));
         });
         let answered: Observer = Arc::new(move |exchange, _| {
             if !*of_answered.activity.borrow() {

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use super::{Contract, LAST_TOOL, Scenario, Stage, Tool, venue::Records};
 use crate::{
     results::Transport,
-    transcript::{Exchange, Frame},
+    transcript::{Exchange, Frame, history::Handshake},
     verdict::{Outcome, Stop, fail, skip},
 };
 
@@ -44,6 +44,8 @@ pub struct Sent {
     pub at: Instant,
     /// That of its conversation at the time.
     pub revision: Revision,
+    /// How far that conversation had come.
+    pub handshake: Handshake,
     pub exchange: Arc<Exchange>,
 }
 

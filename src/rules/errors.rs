@@ -70,16 +70,19 @@ fn error_shape(seen: &Seen) -> Ruling {
 }
 
 fn error_message(seen: &Seen) -> Ruling {
-    let (message, sent) = (seen.exchange.error()?["message"].as_str()?.trim(), &seen.exchange.sent.as_ref()?.bytes);
-    let could_quote_breaks = || sent.contains(&b'\n') || sent.contains(&b'\\');
-    let fault = match () {
-        () if message.matches('\n').count() >= MESSAGE_LINE_BREAKS && !could_quote_breaks() => {
-            "runs over several lines".into()
-        }
-        () if message.len() > MESSAGE_BYTES + 2 * sent.len() => format!("is longer than {MESSAGE_BYTES} bytes"),
-        () => return holds(),
-    };
-    broken("/error/message", format!("the error message for {} {fault}", seen.exchange.subject()))
+    match wordy(seen.exchange.error()?["message"].as_str()?, &seen.exchange.sent.as_ref()?.bytes) {
+        Some(fault) => broken("/error/message", format!("the error message for {} {fault}", seen.exchange.subject())),
+        None => holds(),
+    }
+}
+
+/// Why `message`, which may quote `request`, is not concise.
+pub(super) fn wordy(message: &str, request: &[u8]) -> Option<String> {
+    let (message, could_quote_breaks) = (message.trim(), || request.contains(&b'\n') || request.contains(&b'\\'));
+    if message.matches('\n').count() >= MESSAGE_LINE_BREAKS && !could_quote_breaks() {
+        return Some("runs over several lines".into());
+    }
+    (message.len() > MESSAGE_BYTES + 2 * request.len()).then(|| format!("is longer than {MESSAGE_BYTES} bytes"))
 }
 
 /// Whether nothing but the JSON itself could be the reason to refuse what was sent.

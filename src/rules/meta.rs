@@ -1,6 +1,7 @@
 //! `_meta`, wherever a server's message has one.
 
 use mcpassay_protocol::{
+    Revision,
     json::pointer_step,
     meta,
     shape::{FoundKind, Within, format::is_traceparent},
@@ -45,37 +46,43 @@ fn key_grammar(seen: &Seen) -> Ruling {
     each_member(seen, |key, _| (!meta::is_valid_key(key)).then_some("is not a valid key"))
 }
 
-/// A first label of up to three letters may itself be a top-level domain.
 fn reverse_dns(seen: &Seen) -> Ruling {
-    each_member(seen, |key, _| match labels(key)[..] {
-        [first, .., last] if first.len() > 3 && TOP_LEVEL_DOMAINS.contains(&last) => {
-            Some("has a domain name that is not reversed")
-        }
-        _ => None,
-    })
+    each_member(seen, |key, _| unreversed(key))
 }
 
-/// Official extensions add keys under `io.modelcontextprotocol/`, so any key there may be in order.
 fn reserved_prefix(seen: &Seen) -> Ruling {
-    let is_reserved = |label: &&str| matches!(*label, "mcp" | "modelcontextprotocol");
-    each_member(seen, |key, _| {
-        let labels = labels(key);
-        let is_taken = match seen.revision >= mcpassay_protocol::Revision::V2025_11_25 {
-            true => labels.get(1).is_some_and(is_reserved),
-            false => labels.iter().rev().skip(1).any(is_reserved),
-        };
-        (is_taken && labels != ["io", "modelcontextprotocol"]).then_some("has a prefix that MCP reserves")
-    })
+    each_member(seen, |key, _| reserved(key, seen.revision))
 }
 
 fn trace_context(seen: &Seen) -> Ruling {
-    each_member(seen, |key, value| match key {
+    each_member(seen, bad_trace_context)
+}
+
+/// A first label of up to three letters may itself be a top-level domain.
+pub(super) fn unreversed(key: &str) -> Option<&'static str> {
+    let is_unreversed =
+        matches!(labels(key)[..], [first, .., last] if first.len() > 3 && TOP_LEVEL_DOMAINS.contains(&last));
+    is_unreversed.then_some("has a domain name that is not reversed")
+}
+
+/// Official extensions add keys under `io.modelcontextprotocol/`, so any key there may be in order.
+pub(super) fn reserved(key: &str, revision: Revision) -> Option<&'static str> {
+    let (labels, is_reserved) = (labels(key), |label: &&str| matches!(*label, "mcp" | "modelcontextprotocol"));
+    let is_taken = match revision >= Revision::V2025_11_25 {
+        true => labels.get(1).is_some_and(is_reserved),
+        false => labels.iter().rev().skip(1).any(is_reserved),
+    };
+    (is_taken && labels != ["io", "modelcontextprotocol"]).then_some("has a prefix that MCP reserves")
+}
+
+pub(super) fn bad_trace_context(key: &str, value: &Value) -> Option<&'static str> {
+    match key {
         "traceparent" if !value.as_str().is_some_and(is_traceparent) => Some("is not a W3C traceparent"),
         "tracestate" | "baggage" if !value.as_str().is_some_and(is_pair_list) => {
             Some("is not a list of key=value pairs")
         }
         _ => None,
-    })
+    }
 }
 
 fn is_pair_list(text: &str) -> bool {

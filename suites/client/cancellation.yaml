@@ -27,3 +27,13 @@
   why: Cancellations and answers cross on their way.
   fix: Ignore a cancellation whose request you do not have.
   faults: [client-chokes-on-cancellation]
+
+- id: client-cancellation/on-timeout
+  title: A call that the client gives up on is cancelled
+  level: should
+  revisions: 2025-03-26..
+  requirements: [client-cancellation.timeout-cancels, client-http.cancel-explicitly, client-cancellation.stdio-notifies]
+  why: The server works on for nobody.
+  fix: Send notifications/cancelled when a request times out.
+  faults: [client-never-cancels]
+  reference: [client-talkative]

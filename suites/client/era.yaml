@@ -77,7 +77,7 @@
   requirements: [client-era.initialized-sent]
   why: Many servers serve nothing until they get it.
   fix: Send it once the result has come.
-  faults: [client-no-initialized]
+  faults: [client-no-initialized, client-initialized-early]
 
 - id: client-era/ping
   title: A ping gets an empty result
@@ -157,7 +157,7 @@
   faults: [client-hides-roots, client-hides-sampling-tools]
 
 - id: client-era/http-fallback
-  title: Any refusal that is not a modern error leads to initialize
+  title: HTTP 400 without a modern error leads to initialize
   level: should
   revisions: modern
   transports: [http]
@@ -240,3 +240,13 @@
   fix: Report the server's error, which names its versions.
   faults: [client-hangs-on-refusal]
   reference: [client-legacy-only]
+
+- id: client-era/http-fallback-on-200
+  title: An error that comes with HTTP 200 leads to initialize too
+  level: advice
+  revisions: modern
+  transports: [http]
+  requirements: [client-http.inspect-400]
+  why: Legacy servers without sessions answer the probe as any unknown method.
+  fix: Fall back on every answer but a result or a modern error.
+  faults: [client-falls-back-on-one-code]

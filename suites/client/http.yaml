@@ -85,8 +85,8 @@
   transports: [http]
   requirements: [client-http.reads-json, client-headers.names-ignore-case]
   why: The server chooses how it answers.
-  fix: Look at Content-Type, whose name may be in any case, and read either form.
-  faults: [client-reads-only-streams]
+  fix: Look at Content-Type, whose name may be in any case and which may have parameters, and read either form.
+  faults: [client-reads-only-streams, client-compares-content-type]
 
 - id: client-http/reads-sse
   title: An answer in text/event-stream is read

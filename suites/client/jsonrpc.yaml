@@ -146,9 +146,9 @@
   level: must
   revisions: legacy
   requirements: [client-jsonrpc.any-id-accepted, client-jsonrpc.request-answered]
-  why: Many servers number their requests from 0.
-  fix: Test whether `id` is present, not whether it is true.
-  faults: [client-ignores-id-zero]
+  why: Servers number their requests from 0, whichever ids the client has in use.
+  fix: Tell a request by its `method`, and test whether `id` is present, not whether it is true.
+  faults: [client-ignores-id-zero, client-shares-ids]
 
 - id: client-jsonrpc/method-not-found
   title: A request with an unknown method gets error -32601
@@ -174,7 +174,7 @@
   requirements: [client-jsonrpc.valid-accepted, client-progress.fractions-accepted]
   why: Servers log and report progress while they work.
   fix: Read on until the response with the request's id, and drop the notifications that you do not use.
-  faults: [client-chokes-on-notifications]
+  faults: [client-chokes-on-progress]
 
 - id: client-jsonrpc/notification-unanswered
   title: A notification gets no response
@@ -197,6 +197,7 @@
 - id: client-jsonrpc/error-response
   title: An error response ends its request, and means no more than that
   level: must
+  once: true
   requirements: [client-jsonrpc.valid-accepted, client-jsonrpc.legacy-codes-meaningless]
   why: Any request may fail, with a code of the server's own.
   fix: Hand the error to the caller, and read nothing into a code from -32019 to -32000.
@@ -228,3 +229,38 @@
   why: It may stand for work that has not been done.
   fix: Fail the request unless you know its `resultType`.
   faults: [client-ignores-result-type]
+
+- id: client-jsonrpc/unknown-notification
+  title: A notification with an unknown method does no harm
+  level: should
+  requirements: [client-jsonrpc.valid-accepted]
+  why: Extensions and later revisions add notifications.
+  fix: Drop the notifications that you do not know.
+  faults: [client-chokes-on-notifications]
+
+- id: client-jsonrpc/error-message
+  title: An error's message is concise
+  level: should
+  revisions: legacy
+  requirements: [client-jsonrpc.error-message-concise]
+  why: A stack trace tells the server about the host, and nothing about its request.
+  fix: Say what is wrong in one sentence, and put details into `data`.
+  faults: [client-error-with-trace]
+
+- id: client-jsonrpc/meta-reverse-dns
+  title: A prefix in _meta is a reversed domain name
+  level: should
+  revisions: 2025-11-25..
+  requirements: [client-jsonrpc.meta-reverse-dns]
+  why: Reserved prefixes are told by their second label.
+  fix: Write com.example/, not example.com/.
+  faults: [client-unreversed-meta-key]
+
+- id: client-jsonrpc/meta-reserved-prefix
+  title: The client's own keys in _meta have no reserved prefix
+  level: advice
+  revisions: 2025-06-18..
+  requirements: [client-jsonrpc.meta-reserved-prefix, client-jsonrpc.meta-reserved-label]
+  why: A later revision may give such a key a meaning.
+  fix: Use a domain name of your own as the prefix.
+  faults: [client-reserved-meta-key]

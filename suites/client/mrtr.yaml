@@ -63,3 +63,13 @@
   why: A server could keep the client and its user busy for ever.
   fix: Limit the rounds of one call.
   faults: [client-endless-rounds]
+
+- id: client-mrtr/same-arguments
+  title: A retry has the arguments of the original request
+  level: must
+  revisions: modern
+  provoked_by: [client-mrtr/retry-complete]
+  requirements: [client-mrtr.state-not-shared]
+  why: The server keeps nothing of the first request, and would apply the answers to another.
+  fix: Copy the original parameters, and add the answers and the state.
+  faults: [client-drops-arguments]

@@ -620,3 +620,13 @@
   why: A server that asks for a nonce refuses proofs without it.
   fix: After use_dpop_nonce, repeat the request with the value of DPoP-Nonce in the proof.
   faults: [client-ignores-nonces]
+
+- id: client-oauth/icons-without-token
+  title: Icons are fetched without the access token
+  level: must
+  revisions: 2025-11-25..
+  transports: [http]
+  requirements: [client-icons.no-credentials]
+  why: Whoever serves the icon gets it.
+  fix: Fetch icons with an HTTP client that does not log in.
+  faults: [client-icons-with-token]

@@ -10,6 +10,7 @@
 - id: client-prompts/follows-cursor
   title: A list of prompts is read to its end
   level: should
+  once: true
   requirements: [client-prompts.follows-pages]
   why: Prompts on later pages are never offered.
   fix: Ask again with `nextCursor` until there is none.

@@ -23,3 +23,12 @@
   why: The server's tool loop depends on it.
   fix: Pass the choice on to the model.
   faults: [client-ignores-tool-choice]
+
+- id: client-sampling/unbalanced-refused
+  title: A request whose tool results do not match its tool uses gets error -32602
+  level: should
+  revisions: 2025-11-25
+  requirements: [client-sampling.unbalanced-error]
+  why: Model providers refuse such a conversation, and the server does not learn why.
+  fix: Check that each tool use is followed by a message that holds its result, and only results.
+  faults: [client-samples-anything]

@@ -10,6 +10,7 @@
   title: A schema without $schema is read as 2020-12
   level: must
   revisions: 2025-11-25..
+  once: true
   requirements: [client-schema.default-dialect]
   why: Valid results are refused, and invalid ones accepted.
   fix: Use a validator for 2020-12 unless the schema names another dialect.

@@ -16,3 +16,13 @@
   why: A legacy server might act on any other.
   fix: Probe with server/discover.
   faults: [client-probes-with-a-list]
+
+- id: client-stdio/stderr-tolerated
+  title: Output on the server's stderr is not taken for a failure
+  level: should
+  revisions: 2025-11-25..
+  transports: [stdio]
+  requirements: [client-stdio.stderr-not-failure]
+  why: That is where servers log.
+  fix: Forward or ignore it, and keep it apart from stdout.
+  faults: [client-minds-stderr]

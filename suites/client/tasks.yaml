@@ -139,3 +139,32 @@
   fix: List each task that tasks/get would give.
   faults: [client-lists-no-tasks]
   reference: [client-runs-tasks]
+
+- id: client-tasks/related-task-omitted
+  title: Messages that name their task have no related task in _meta
+  level: should
+  revisions: 2025-11-25
+  provoked_by: [client-tasks/legacy-followed]
+  requirements: [client-tasks.legacy-related-task-omitted]
+  why: The two ids could disagree.
+  fix: Leave it out of tasks/get, tasks/list, tasks/cancel, their results and status notifications.
+  faults: [client-names-task-twice]
+
+- id: client-tasks/failure-explained
+  title: A failed task has a statusMessage
+  level: should
+  revisions: 2025-11-25
+  requirements: [client-tasks.legacy-failed-has-message]
+  why: The server cannot tell its user what went wrong.
+  fix: Put the cause into `statusMessage`.
+  faults: [client-task-fails-silently]
+  reference: [client-runs-tasks]
+
+- id: client-tasks/legacy-input
+  title: A task that needs input is met with tasks/result
+  level: should
+  revisions: 2025-11-25
+  requirements: [client-tasks.legacy-result-on-input]
+  why: The task's questions come on that request, so it waits for ever.
+  fix: Stop polling at `input_required`, and send tasks/result.
+  faults: [client-polls-through-input]

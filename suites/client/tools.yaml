@@ -27,6 +27,7 @@
   title: structuredContent is checked against the outputSchema
   level: should
   revisions: 2025-06-18..
+  once: true
   requirements: [client-tools.structured-validated]
   why: Callers rely on the schema.
   fix: Validate the result, and fail the call if it does not match.

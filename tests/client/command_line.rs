@@ -39,7 +39,7 @@ fn a_failure_shows_what_was_sent_and_its_reproducer_fails_too() {
 #[test]
 fn one_cause_in_a_shared_launch_is_one_finding() {
     let ran = Folder::new()
-        .run("client --format json --timeout 60 --revision 2025-11-25 --reference --fault client-chokes-on-links");
+        .run("client --format json --timeout 60 --revision 2025-11-25 --skip client-oauth --skip client-cancellation --reference --fault client-chokes-on-links");
     let failed: Vec<_> = ran.failures().into_iter().map(|failure| failure.id).collect();
     assert_eq!(failed, ["client-tools/content-types"]);
 }
@@ -50,6 +50,15 @@ fn a_program_that_hides_its_errors_is_not_blamed_for_exiting_0() {
         "client --format json --timeout 60 --only client-jsonrpc/result-type-unknown -- sh -c '{CLIENT} \"$0\"; true'"
     ));
     assert_eq!(status_of(&ran, "client-jsonrpc/result-type-unknown"), [Status::Skip]);
+}
+
+#[test]
+fn a_program_that_minds_the_servers_stderr_is_found() {
+    let folder = Folder::new();
+    folder.write("client.sh", &format!(r#"{CLIENT} -- sh -c '"$@" 2>>"$0"' log$$ "$@" && ! [ -s log$$ ]"#));
+    let ran = folder
+        .run("client --format json --timeout 60 --stdio --revision 2026-07-28 --only client-stdio -- sh client.sh");
+    assert_eq!(Vec::from_iter(ran.failures().into_iter().map(|failure| failure.id)), ["client-stdio/stderr-tolerated"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! `PROVE=client-mrtr,client-era/ping` narrows the checks to those whose ids start so.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use futures_util::{StreamExt, stream};
 use mcpassay::{
@@ -26,12 +26,12 @@ fn chosen_checks() -> Vec<&'static Check> {
     checks
 }
 
-async fn judge(
+fn prepare(
     layers: &[String],
     (contract, transport): (Contract, Transport),
     checks: Vec<&'static Check>,
     timeout: Duration,
-) -> Vec<CheckResult> {
+) -> Run {
     let driver = Driver { who: Who::Reference(layers.to_vec()), contract, transport };
     let settings = Settings {
         checks: catalogue::with_provokers(checks),
@@ -39,9 +39,26 @@ async fn judge(
         jobs: 8,
         ..Settings::default()
     };
-    let run = Run::new(driver, settings, Progress::hidden());
+    Run::new(driver, settings, Progress::hidden())
+}
+
+async fn judge(layers: &[String], way: (Contract, Transport), checks: Vec<&'static Check>) -> Vec<CheckResult> {
+    let run = prepare(layers, way, checks, PATIENT);
     run.execute().await.unwrap();
     run.results().1
+}
+
+/// A failure is never taken back, so the run is cut short at the first.
+async fn fails(run: &Run, check: &Check) -> bool {
+    let has_failed = || run.results().1.iter().any(|result| result.id == check.id && result.status == Status::Fail);
+    let mut running = pin!(run.execute());
+    while !has_failed() {
+        if let Ok(ended) = tokio::time::timeout(Duration::from_millis(20), &mut running).await {
+            ended.unwrap();
+            break;
+        }
+    }
+    has_failed()
 }
 
 fn describe(result: &CheckResult) -> String {
@@ -96,7 +113,7 @@ fn every_check_passes_on_the_reference() {
                 (Contract::Plain, Transport::Sse),
             ]);
         }
-        let runs = ways.iter().map(|way| judge(layers, *way, checks.clone(), PATIENT));
+        let runs = ways.iter().map(|way| judge(layers, *way, checks.clone()));
         let judged = ways.iter().zip(futures_util::future::join_all(runs).await);
         let results: Vec<_> =
             judged.flat_map(|(way, results)| results.into_iter().map(move |result| (way, result))).collect();
@@ -122,13 +139,13 @@ fn every_check_fails_under_each_of_its_faults() {
         let contracts = [Contract::Plain].into_iter().chain(has_own_driver.then_some(Contract::Official));
         let tries = [1, 2, 4, 8].into_iter().flat_map(|times| contracts.clone().map(move |it| (it, times * HASTY)));
         for (contract, timeout) in tries.collect::<Vec<_>>() {
-            seen = judge(&layers, (contract, transport), vec![check], timeout).await;
-            seen.retain(|result| result.id == check.id);
-            if seen.iter().any(|result| result.status == Status::Fail) {
+            let run = prepare(&layers, (contract, transport), vec![check], timeout);
+            if fails(&run, check).await {
                 return Vec::new();
             }
+            seen = run.results().1.iter().filter(|result| result.id == check.id).map(describe).collect();
         }
-        vec![format!("{} does not fail under {fault}: {:?}", check.id, seen.last().map(describe))]
+        vec![format!("{} does not fail under {fault}: {seen:?}", check.id)]
     }));
 }
 
@@ -136,8 +153,7 @@ fn every_check_fails_under_each_of_its_faults() {
 fn legal_oddities_fail_nothing() {
     assert_no_complaints(faults::client::all().filter(|fault| fault.is_legal).map(|oddity| async move {
         let results =
-            judge(&[oddity.name.to_owned()], (Contract::Plain, Transport::Http), Settings::default().checks, PATIENT)
-                .await;
+            judge(&[oddity.name.to_owned()], (Contract::Plain, Transport::Http), Settings::default().checks).await;
         let blamed = results.iter().filter(|result| result.status == Status::Fail && result.level != Level::Advice);
         let idle =
             (!results.iter().any(|result| result.status == Status::Pass)).then(|| "nothing was judged".to_owned());

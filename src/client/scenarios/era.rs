@@ -23,7 +23,7 @@ use crate::{
     client::{Company, Ending, Judge, Official, Scenario, Stage, Visit},
     faults::{Call, Layer, Reply},
     results::Transport,
-    transcript::Exchange,
+    transcript::{Exchange, history::Handshake},
     verdict::{Outcome, blocked, fail, skip},
 };
 
@@ -33,7 +33,11 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     USUAL_HTTP_REFUSAL,
     refusal("empty-400", |stage| refuse(stage, |_| Reply::Status(400)), OVER_HTTP),
     refusal("text-400", |stage| refuse(stage, text_400), OVER_HTTP),
-    refusal("error-200", |stage| refuse(stage, |call| call.error(200, code::METHOD_NOT_FOUND)), OVER_HTTP),
+    refusal(
+        "error-200",
+        |stage| refuse(stage, |call| call.error(200, code::METHOD_NOT_FOUND)),
+        &[("client-era/http-fallback-on-200", fell_back)],
+    ),
     USUAL_STDIO_REFUSAL,
     refusal("invalid-params", |stage| refuse(stage, |call| call.error(200, code::INVALID_PARAMS)), OVER_STDIO),
     refusal("own-code", |stage| refuse(stage, |call| call.error(200, 1)), OVER_STDIO),
@@ -175,12 +179,17 @@ fn got_through(visit: &Visit) -> Outcome {
     visit.accepted(&last.exchange, "meeting a plain server")
 }
 
-fn sent_initialized(visit: &Visit) -> Outcome {
+/// Judges the last handshake.
+pub fn sent_initialized(visit: &Visit) -> Outcome {
     let initialize = visit.exchange("initialize")?;
-    match () {
-        () if visit.has_sent("notifications/initialized") => Ok(()),
-        () if visit.has_begun() => fail(initialize, "the client went on without sending notifications/initialized"),
-        () => skip("the client did not get past initialize"),
+    let since = visit.sent.iter().rev().take_while(|sent| sent.exchange.method() != Some("initialize"));
+    let mut notices = since.clone().filter(|sent| sent.exchange.method() == Some("notifications/initialized"));
+    let went_on = since.clone().any(|sent| sent.exchange.request().is_some() && sent.handshake >= Handshake::Answered);
+    match notices.next() {
+        Some(notice) if notice.handshake >= Handshake::Answered => Ok(()),
+        _ if !went_on => skip("the client did not get past initialize"),
+        Some(notice) => fail(&notice.exchange, "notifications/initialized was sent before initialize was answered"),
+        None => fail(initialize, "the client went on after initialize without sending notifications/initialized"),
     }
 }
 

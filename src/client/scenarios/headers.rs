@@ -16,12 +16,8 @@ use crate::{
 };
 
 pub(super) const SCENARIOS: &[Scenario] = &[
-    Scenario::new(
-        "mirrored-params",
-        offer_mirrored_params,
-        &[("client-headers/annotated-tool", |visit| visit.accepted_call("mirrored", "valid x-mcp-header annotations"))],
-    )
-    .official(CUSTOM_HEADERS),
+    Scenario::new("mirrored-params", offer_mirrored_params, &[("client-headers/annotated-tool", called_mirrored)])
+        .official(CUSTOM_HEADERS),
     Scenario::new(
         "unsafe-names",
         offer_unsafe_names,
@@ -44,11 +40,12 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         .with_tool(),
 ];
 
-const UNSAFE_NAMES: [&str; 2] = ["météo_世界", "=?base64?name?="];
+/// An HTTP library sends the first even if it is not encoded, so a program that stops at a failure shows the flaw too.
+const UNSAFE_NAMES: [&str; 2] = ["=?base64?name?=", "météo_世界"];
 
 /// Whichever of these keywords a program takes its values from, it gets `value`.
-fn fixed(kind: &str, value: &Value) -> Value {
-    json!({"type": kind, "default": value, "examples": [value], "enum": [value]})
+pub fn fixed(kind: &str, value: &Value) -> Value {
+    json!({"type": kind, "default": value, "examples": [value], "enum": [value], "const": value})
 }
 
 fn annotated(mut property: Value, header: &str) -> Value {
@@ -80,19 +77,31 @@ fn offer_mirrored_params(stage: &mut Stage) {
         properties.insert(name.clone(), annotated(fixed(kind, &value), header));
         arguments.insert(name, value);
     }
-    let required: Vec<_> = properties.keys().cloned().collect();
-    let inner = |header| annotated(json!({"type": "string"}), header);
-    let nested = json!({"type": "object", "properties": {"zone": inner("Zone"), "absent": inner("Absent")}, "enum": [{"zone": "b"}]});
+    let (zone, absent) =
+        (annotated(fixed("string", &"b".into()), "Zone"), annotated(json!({"type": "string"}), "Absent"));
+    let mut nested = fixed("object", &json!({"zone": "b"}));
+    (nested["properties"], nested["required"]) = (json!({"zone": zone, "absent": absent}), json!(["zone"]));
+    arguments.insert("nested".into(), nested["default"].clone());
     properties.insert("nested".into(), nested);
-    properties.insert(
-        "optional".into(),
-        json!({"type": "object", "properties": {"unset": inner("Unset")}, "default": {"unset": null}}),
+    let schema = json!({"type": "object", "required": Vec::from_iter(properties.keys()), "properties": properties});
+    stage.tool(Tool::new("mirrored").with("/inputSchema", schema).given(arguments.into()));
+
+    // Only a primitive can be annotated, so null breaks the schema. A program may refuse to send it.
+    let unset = json!({"unset": annotated(json!({"type": "string"}), "Unset")});
+    let optional = json!({"optional": {"type": "object", "properties": unset, "default": {"unset": null}}});
+    stage.tool(
+        Tool::new("mirrored_null")
+            .with("/inputSchema/properties", optional)
+            .given(json!({"optional": {"unset": null}})),
     );
-    arguments.extend([("nested".into(), json!({"zone": "b"})), ("optional".into(), json!({"unset": null}))]);
-    let mut tool = Tool::new("mirrored")
-        .with("/inputSchema", json!({"type": "object", "properties": properties, "required": required}));
-    tool.arguments = arguments.into();
-    stage.tool(tool);
+}
+
+fn called_mirrored(visit: &Visit) -> Outcome {
+    if visit.has_called("mirrored") {
+        Ok(())
+    } else {
+        visit.accepted_call("mirrored", "valid x-mcp-header annotations")
+    }
 }
 
 fn offer_unsafe_names(stage: &mut Stage) {

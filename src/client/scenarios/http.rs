@@ -11,7 +11,7 @@ use mcpassay_protocol::{
 };
 
 use crate::{
-    client::{Scenario, Stage, Visit},
+    client::{Official, Scenario, Stage, Visit},
     faults::{Layer, Reply},
     limits::EXCHANGE_BYTES,
     results::Transport,
@@ -21,6 +21,13 @@ use crate::{
 
 pub(super) const SCENARIOS: &[Scenario] = &[
     JSON_BODIES,
+    Scenario::new(
+        "json-charset",
+        name_the_charset,
+        &[("client-http/reads-json", |visit| {
+            visit.accepted(visit.listing_or_opening()?, "an answer in `application/json; charset=utf-8`")
+        })],
+    ),
     STREAMED,
     Scenario::new(
         "sse-framing",
@@ -56,7 +63,15 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     Scenario::new("no-get", refuse_get_and_delete, &[("client-http/405-tolerated", tolerated_405)]),
     Scenario::new("http-sse", |stage| stage.transport = Transport::Sse, &[("client-sse/endpoint", posted_to_endpoint)])
         .alone()
+        .official(Official::Unable)
         .brief(),
+    Scenario::new(
+        "stdio-log",
+        log_to_stderr,
+        &[("client-stdio/stderr-tolerated", |visit| {
+            visit.accepted(visit.listing_or_opening()?, "a line on the server's stderr")
+        })],
+    ),
     Scenario::new(
         "stdio-pieces",
         cut_lines,
@@ -86,6 +101,14 @@ pub const STREAMED: Scenario = Scenario::new(
     |stage| reframe(stage, Some("tools/call"), plain_event),
     &[("client-http/reads-sse", read_streams)],
 );
+
+fn name_the_charset(stage: &mut Stage) {
+    stage.layer(Layer::new().head(|call, head, _| {
+        if call.method() != "tools/call" && has_media_type(&head.headers, JSON) {
+            head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
+        }
+    }));
+}
 
 fn read_streams(visit: &Visit) -> Outcome {
     let last = visit.exchange("tools/call").or_else(|_| visit.exchange("tools/list"))?;
@@ -144,6 +167,12 @@ fn loose_event(event: &Event, _: usize) -> Vec<Bytes> {
 fn rare_event(event: &Event, number: usize) -> Vec<Bytes> {
     let mark = if number == 0 { "\u{feff}" } else { "" };
     vec![format!("{mark}{}event:message\r\r: end\n\n", data_lines(event, "\r")).into()]
+}
+
+fn log_to_stderr(stage: &mut Stage) {
+    stage.first_tool().definition["annotations"]["title"] = "Its server logs to stderr".into();
+    // One word, as some programs join and split the command.
+    stage.log = Some("ERROR:only-a-test");
 }
 
 fn cut_lines(stage: &mut Stage) {

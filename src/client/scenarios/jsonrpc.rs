@@ -77,6 +77,17 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     )
     .given(&STREAMED),
     Scenario::new(
+        "unknown-notification",
+        |stage| stage.aside(send_unknown_notification),
+        &[
+            ("client-jsonrpc/unknown-notification", |visit| {
+                visit.accepted(visit.exchange("tools/call")?, "a notification with an unknown method")
+            }),
+            ("client-jsonrpc/notification-unanswered", left_notifications_unanswered),
+        ],
+    )
+    .given(&STREAMED),
+    Scenario::new(
         "stray-cancellations",
         |stage| stage.aside(cancel_at_random),
         &[("client-cancellation/invalid-ignored", |visit| {
@@ -159,16 +170,21 @@ fn odd_ids() -> [Value; 6] {
     [json!(0), json!(-1), json!(9_007_199_254_740_991_i64), json!(""), json!("17"), json!("é \"quoted\"")]
 }
 
+/// Each side has its own ids, so that of the open call is free too.
 async fn ask_with_odd_ids(voice: Voice) {
-    voice.fenced(join_all(odd_ids().map(|id| voice.ask(id, "ping", json!({}))))).await;
+    let is_taken = |id: &Value| odd_ids().iter().any(|odd| odd == id || retyped(odd).as_ref() == Some(id));
+    let ids = odd_ids().into_iter().chain(Some(voice.call.id()).filter(|id| jsonrpc::is_valid_id(id) && !is_taken(id)));
+    voice.fenced(join_all(ids.map(|id| voice.ask(id, "ping", json!({}))))).await;
+}
+
+fn retyped(id: &Value) -> Option<Value> {
+    id.as_str().map_or_else(|| Some(id.to_string().into()), |text| text.parse().ok())
 }
 
 /// An answer under an id of another type is a rule's finding.
 fn answered_odd_ids(visit: &Visit) -> Outcome {
-    let retyped =
-        |id: &Value| id.as_str().map_or_else(|| Some(id.to_string().into()), |text| text.parse::<Value>().ok());
-    let unexplained =
-        odd_ids().into_iter().filter(|id| retyped(id).is_none_or(|other| visit.response(&other).is_none()));
+    let ids = odd_ids().into_iter().chain(visit.requests("tools/call").map(|call| call.message()["id"].clone()));
+    let unexplained = ids.filter(|id| retyped(id).is_none_or(|other| visit.response(&other).is_none()));
     combine(unexplained.map(|id| owed(visit, &id, &format!("a ping with the id {}", brief(&id))).map(drop)))
 }
 
@@ -208,14 +224,22 @@ fn send_notifications(stage: &mut Stage) {
         if !voice.revision().is_modern() || asked_for(meta::LOG_LEVEL).is_some() {
             voice.notify("notifications/message", json!({"level": "emergency", "data": ["only a test", 1, null]}));
         }
-        voice.notify("notifications/mcpassay/unknown", json!({}));
-        if voice.revision().is_modern() {
-            tokio::time::sleep(OVERLAP).await;
-        } else {
-            // A wrong answer needs time to arrive.
-            voice.ask("after-notifications", "ping", Value::Null).await;
-        }
+        linger(&voice, "after-notifications").await;
     });
+}
+
+async fn send_unknown_notification(voice: Voice) {
+    voice.notify("notifications/mcpassay/unknown", json!({}));
+    linger(&voice, "after-the-unknown").await;
+}
+
+/// Keeps the call open for a wrong answer to arrive, or a request that overlaps it.
+async fn linger(voice: &Voice, ping: &'static str) {
+    if voice.revision().is_modern() {
+        tokio::time::sleep(OVERLAP).await;
+    } else {
+        voice.fenced(voice.ask(ping, "ping", Value::Null)).await;
+    }
 }
 
 fn left_notifications_unanswered(visit: &Visit) -> Outcome {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Map, Value, json};
 
 use super::{
+    headers::fixed,
     jsonrpc::REPORTS_ERRORS,
     questions::{form, left_url_alone, page_to_open, sample, sample_with_tools},
 };
@@ -93,7 +94,9 @@ fn every_kind(guest: &Guest, call: &Call, page: &Value) -> Map<String, Value> {
 /// A tool that asks what `ask` gives for each of its calls in turn, however the client retries, and then completes.
 fn in_rounds(name: &str, ask: impl Fn(&Call, usize) -> Option<Value> + Send + Sync + 'static) -> Tool {
     let calls = AtomicUsize::new(0);
+    let schema = json!({"type": "object", "properties": {"topic": fixed("string", &"tides".into())}, });
     Tool::new(name)
+        .with("/inputSchema", schema)
         .answering(move |call| call.result(ask(call, calls.fetch_add(1, Ordering::Relaxed)).unwrap_or_else(Tool::done)))
 }
 

@@ -10,7 +10,7 @@ use super::jsonrpc::{PING, owed};
 use crate::{
     client::{Contract, Scenario, Stage, Visit, Voice, official::ELICITATION},
     transcript::{Exchange, brief},
-    verdict::{Outcome, blocked, fail, skip},
+    verdict::{Outcome, blocked, combine, fail, skip},
 };
 
 pub(super) const SCENARIOS: &[Scenario] = &[
@@ -45,6 +45,12 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         "sampling",
         |stage| stage.aside(ask_for_samples),
         &[("client-sampling/answered", |visit| declared_answer(visit, "sample", "/sampling").map(drop))],
+    )
+    .given(&PING),
+    Scenario::new(
+        "unbalanced-sampling",
+        |stage| stage.aside(ask_with_unbalanced_tools),
+        &[("client-sampling/unbalanced-refused", refused_unbalanced_tools)],
     )
     .given(&PING),
     Scenario::new(
@@ -211,6 +217,41 @@ async fn ask_for_samples(voice: Voice) {
     }
     let ask = |(capability, id, params)| ask_anyway(&voice, capability, id, "sampling/createMessage", params);
     join_all(requests.into_iter().map(ask)).await;
+}
+
+/// By the id of their request: the flaw, and the user's reply to a tool use that has it.
+fn unbalanced_replies() -> [(&'static str, &'static str, Value); 2] {
+    let (text, result) = (
+        json!({"type": "text", "text": "Go on."}),
+        json!({"type": "tool_result", "toolUseId": "use-1", "content": []}),
+    );
+    [
+        ("no-result", "a tool use without its result", json!([text])),
+        ("mixed", "a tool result beside text", json!([result, text])),
+    ]
+}
+
+async fn ask_with_unbalanced_tools(voice: Voice) {
+    let ask = |(id, _, reply): (&'static str, &str, Value)| {
+        let (mut params, used) =
+            (sample_with_tools("auto"), json!({"type": "tool_use", "id": "use-1", "name": "greet", "input": {}}));
+        params["messages"] = json!([params["messages"][0], {"role": "assistant", "content": [used]}, {"role": "user", "content": reply}]);
+        voice.ask(id, "sampling/createMessage", params)
+    };
+    if voice.client_declares("/sampling/tools") {
+        join_all(unbalanced_replies().map(ask)).await;
+    }
+}
+
+/// Another error may be the user's refusal.
+fn refused_unbalanced_tools(visit: &Visit) -> Outcome {
+    combine(unbalanced_replies().map(|(id, flaw, _)| match visit.response(&id.into()) {
+        Some((response, _)) if response["error"]["code"] == code::INVALID_PARAMS => Ok(()),
+        Some((response, exchange)) if response.get("result").is_some() => {
+            fail(exchange, format!("a sampling request with {flaw} got a result, not error -32602"))
+        }
+        _ => skip("the client served no sampling request with tools"),
+    }))
 }
 
 async fn ask_for_unwanted_task(voice: Voice) {

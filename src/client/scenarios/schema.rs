@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::jsonrpc::REPORTS_ERRORS;
 use crate::{
     client::{Contract, FIRST_TOOL, Official, Scenario, Stage, Tool, Visit},
-    verdict::{Outcome, fail, skip},
+    verdict::{Outcome, Stop, blocked, fail, skip},
 };
 
 pub(super) const SCENARIOS: &[Scenario] = &[
@@ -22,13 +22,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .alone()
     .with_tool(),
     VALIDATES,
-    Scenario::new(
-        "rich-input",
-        describe_input_richly,
-        &[("client-schema/legal-accepted", |visit| {
-            visit.accepted(visit.exchange("tools/list")?, "an input schema with references, recursion and composition")
-        })],
-    ),
+    Scenario::new("rich-input", describe_input_richly, &[("client-schema/legal-accepted", took_rich_input)]),
     Scenario::new(
         "default-dialect",
         depend_on_2020_12,
@@ -141,7 +135,18 @@ fn rich_schema() -> Value {
 }
 
 fn describe_input_richly(stage: &mut Stage) {
-    stage.first_tool().definition["inputSchema"] = rich_schema();
+    stage.tool(Tool::new("rich_input").with("/inputSchema", rich_schema()));
+}
+
+fn took_rich_input(visit: &Visit) -> Outcome {
+    let what = "an input schema with references, recursion and composition";
+    match visit.accepted(visit.exchange("tools/list")?, what) {
+        Err(Stop::Fail(..)) if visit.has_called(FIRST_TOOL) && !visit.has_called("rich_input") => blocked(format!(
+            "the client {}, but perhaps only because it cannot make up arguments for {what}",
+            visit.ending
+        )),
+        outcome => outcome,
+    }
 }
 
 /// Under `not`, a keyword that the validator overlooks makes a valid value fail. So one call tries them all.

@@ -18,10 +18,11 @@ use mcpassay_protocol::{
     sse::Event,
 };
 
-use super::http::STREAMED;
+use super::{era::sent_initialized, http::STREAMED};
 use crate::{
-    client::{Ending, Scenario, Sent, Stage, Tool, Visit, lock},
+    client::{Ending, Official, Scenario, Sent, Stage, Tool, Visit, lock},
     faults::{Layer, Reply},
+    results::Transport,
     transcript::Exchange,
     verdict::{Outcome, fail, skip},
 };
@@ -35,11 +36,29 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .alone()
     .with_tool()
     .given(&STREAMED),
-    Scenario::new("session-lost", lose_session, &[("client-http/session-lost", started_over)]).alone().with_tool(),
+    Scenario::new(
+        "session-lost",
+        lose_session,
+        &[("client-http/session-lost", started_over), ("client-era/initialized", sent_initialized)],
+    )
+    .alone()
+    .with_tool(),
     Scenario::new("broken-stream", break_stream, &[("client-http/broken-stream", reissued)])
         .alone()
         .with_tool()
         .brief(),
+    Scenario::new(
+        "unanswered",
+        |stage| stage.tool(Tool::new("unanswered").answering(|_| Reply::Silence)),
+        &[("client-cancellation/on-timeout", cancelled_on_timeout)],
+    )
+    .alone()
+    .official(Official::Unable)
+    .needs(|visit| match visit.revision.is_modern() && visit.transport == Transport::Http {
+        true => skip("giving up closes the stream, which cancels the request"),
+        false => visit.calls_tools(),
+    })
+    .brief(),
     Scenario::new("session", use_every_character, &[("client-http/session-deleted", deleted)]),
     Scenario::new(
         "sessionless",
@@ -146,15 +165,29 @@ fn break_stream(stage: &mut Stage) {
 
 fn reissued(visit: &Visit) -> Outcome {
     let (broken, mut calls) = (visit.call("cut_off")?, visit.calls("cut_off"));
-    if let Some(get) = resumption(visit) {
-        return fail(&get.exchange, "the client tried to resume a stream, which the modern era does not have");
-    }
-    match calls.next().zip(calls.next()) {
-        Some((first, again)) if first.message()["id"] == again.message()["id"] => {
+    match (calls.next().zip(calls.next()), resumption(visit)) {
+        (Some((first, again)), _) if first.message()["id"] == again.message()["id"] => {
             fail(broken, "the request was sent again under the same id")
         }
-        Some(_) => Ok(()),
-        None => skip("the client did not send the request again"),
+        (Some(_), _) => Ok(()),
+        (None, Some(get)) if !matches!(visit.ending, Ending::Hung(_)) => {
+            fail(&get.exchange, "the client tried to resume a stream, and did not send the request again")
+        }
+        (None, _) => skip("the client did not send the request again"),
+    }
+}
+
+fn cancelled_on_timeout(visit: &Visit) -> Outcome {
+    let call = visit.call("unanswered")?;
+    let names_call = |notice: &Sent| {
+        visit.calls("unanswered").any(|call| jsonrpc::same_id(&call.message()["id"], &notice.params()["requestId"]))
+    };
+    match visit.ending {
+        _ if visit.requests("notifications/cancelled").any(names_call) => Ok(()),
+        Ending::Clean | Ending::Failed(_) => fail(call, "the client gave up on a call without cancelling it"),
+        _ => {
+            skip("the client's timeout is longer than it was watched; a longer --timeout would show what it does then")
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{mrtr::takes_forms, questions::form};
 use crate::{
-    client::{Ending, Scenario, Stage, Tool, Visit, lock},
+    client::{Ending, Official, Scenario, Stage, Tool, Visit, lock},
     faults::Layer,
     verdict::{Outcome, fail, skip},
 };
@@ -26,17 +26,23 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             ("client-tasks/cancel-by-request", cancelled_by_request),
         ],
     )
-    .with_tool(),
+    .with_tool()
+    .needs(|visit| visit.calls_tools().and(declares_tasks(visit))),
     Scenario::new("task-for-a-list", list_as_task, &[("client-tasks/tools-only", refused_listing_task)])
         .alone()
         .needs(declares_tasks),
     Scenario::new(
         "legacy-task",
         run_legacy_task,
-        &[("client-tasks/legacy-followed", followed_legacy_task), ("client-tasks/poll-interval", kept_interval)],
+        &[
+            ("client-tasks/legacy-followed", followed_legacy_task),
+            ("client-tasks/poll-interval", kept_interval),
+            ("client-tasks/legacy-input", asked_for_result),
+        ],
     )
     .alone()
-    .with_tool(),
+    .with_tool()
+    .official(Official::Unable),
 ];
 
 const EXTENSION: &str = "/extensions/io.modelcontextprotocol~1tasks";
@@ -53,6 +59,12 @@ struct Progress {
     polls: usize,
     /// The poll after which the answer came.
     answered_at: Option<usize>,
+}
+
+impl Progress {
+    fn note_answer(&mut self) {
+        self.answered_at.get_or_insert(self.polls);
+    }
 }
 
 fn task(status: &str, (ttl, interval): (&str, &str)) -> Value {
@@ -102,8 +114,7 @@ fn run_task(stage: &mut Stage) {
         })
     });
     stage.answer("tasks/update", move |call| {
-        let progress = &mut *lock(&updated);
-        progress.answered_at.get_or_insert(progress.polls);
+        lock(&updated).note_answer();
         call.result(json!({}))
     });
     stage.answer("tasks/cancel", |call| call.result(json!({})));
@@ -192,13 +203,20 @@ fn run_legacy_task(stage: &mut Stage) {
             Tool::done()
         })
     }));
-    let progress = Mutex::new(Progress::default());
+    let progress = Arc::new(Mutex::new(Progress::default()));
+    let awaited = progress.clone();
     stage.answer("tasks/get", move |call| {
         let mut progress = lock(&progress);
         progress.polls += 1;
-        call.result(legacy_task(if progress.polls <= WORKING_POLLS { "working" } else { "completed" }))
+        call.result(legacy_task(match progress.polls {
+            _ if progress.answered_at.is_some() => "completed",
+            ..=WORKING_POLLS => "working",
+            polls if polls < MAX_POLLS => "input_required",
+            _ => "completed",
+        }))
     });
-    stage.answer("tasks/result", |call| {
+    stage.answer("tasks/result", move |call| {
+        lock(&awaited).note_answer();
         let mut result = Tool::done();
         result["_meta"] = json!({meta::RELATED_TASK: {"taskId": TASK_ID}});
         call.result(result)
@@ -212,5 +230,15 @@ fn followed_legacy_task(visit: &Visit) -> Outcome {
         _ if call.result().is_none_or(|result| result.get("task").is_none()) => skip("the client asked for no task"),
         true => visit.accepted(call, "a call that it made as a task"),
         false => fail(call, format!("the client did not follow its task to the end, and {}", visit.ending)),
+    }
+}
+
+fn asked_for_result(visit: &Visit) -> Outcome {
+    let before = visit.sent.iter().take_while(|sent| sent.exchange.method() != Some("tasks/result"));
+    match before.filter(|sent| sent.exchange.method() == Some("tasks/get")).nth(MAX_POLLS - 1) {
+        _ if !has_seen(visit, "input_required") => skip("no task waited for the client's input"),
+        Some(poll) => fail(&poll.exchange, "the client kept polling a task that needs input, and sent no tasks/result"),
+        None if visit.has_sent("tasks/result") => Ok(()),
+        None => skip("the client did not wait for the task"),
     }
 }

@@ -105,6 +105,7 @@ pub(super) const FAULTS: &[Fault] = &[
 
     // Scopes.
     fault("client-ignores-challenge-scope", "the client ignores the scope of a challenge", || challenge_without("scope")),
+    fault("client-icons-with-token", "icons are fetched with the access token", || super::tools::fetching("/icons/own.png", |like| like.headers.clone())),
     fault("client-always-wants-offline", "the client always asks for offline_access", || assuming("scopes_supported", json!([OFFLINE_ACCESS]))),
     fault("client-forgets-scopes", "a step-up asks for the new scope only", || {
         at(AUTHORIZE, |call| call.param("scope").into_iter().for_each(|scope| call.set_param("scope", scope.rsplit(' ').next().unwrap_or_default())))

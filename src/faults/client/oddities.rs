@@ -1,9 +1,10 @@
 //! Legal behaviour that the reference client does not show by itself.
 
-use std::sync::Mutex;
+use std::{io, sync::Mutex, time::Duration};
 
 use mcpassay_protocol::{
     generate,
+    http::Request,
     jsonrpc::{self, RpcError, code},
     meta,
 };
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{
     sending::{cancellation, like},
-    tools::{also_posting, fetching, on, replying},
+    tools::{also_posting, around, fetching, message_of, on, post, replying},
 };
 use crate::faults::{Fault, Layer, Reply, oddity};
 
@@ -23,7 +24,7 @@ pub(super) const FAULTS: &[Fault] = &[
     oddity("client-modern-only", "the client never falls back", || {
         Layer::new().instead(|call| (call.method() == "initialize" || call.message.is_null()).then_some(Reply::Status(403)))
     }),
-    oddity("client-talkative", "the client also logs, listens, cancels, traces, reports progress and shows icons", talkative),
+    oddity("client-talkative", "the client also logs, listens, times out, cancels, traces, reports progress and shows icons", talkative),
     oddity("client-runs-tasks", "the client runs elicitations as tasks", run_tasks),
 ];
 
@@ -54,7 +55,16 @@ fn talkative() -> Layer {
         let form = generate::elicitation_answer(&request["params"], generate::Consent::Accept);
         Some(vec![report(0.0), report(0.5), jsonrpc::result(request["id"].clone(), form)])
     });
-    extras.and(annotated).and(reporting).and(fetching("/icons/own.png", |_| Default::default()))
+    let impatient = around(async |server, request: Request| {
+        let (call, (head, _)) = (message_of(&request), request.clone().into_parts());
+        if call["params"]["name"] != "unanswered" {
+            return server.call(request).await;
+        }
+        let _ = tokio::time::timeout(Duration::from_millis(200), server.call(request)).await;
+        post(&server, &head, cancellation(call["id"].clone())).await;
+        Err(io::ErrorKind::TimedOut.into())
+    });
+    extras.and(impatient).and(annotated).and(reporting).and(fetching("/icons/own.png", |_| Default::default()))
 }
 
 fn run_tasks() -> Layer {

@@ -8,8 +8,8 @@ use std::{
 use bytes::Bytes;
 use http::{HeaderMap, Method, StatusCode};
 use mcpassay_protocol::{
-    headers::{LAST_EVENT_ID, SESSION_ID},
-    http::{EVENT_STREAM, JSON, Request, has_media_type},
+    headers::{LAST_EVENT_ID, METHOD, SESSION_ID},
+    http::{EVENT_STREAM, JSON, Request, has_media_type, header},
     jsonrpc::{self, code},
     sse::Event,
 };
@@ -24,7 +24,7 @@ use crate::{
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
     fault("client-gives-up", "every listing fails", || choking_on("\"tools\":[")),
-    fault("client-falls-back-on-one-code", "only -32000 and -32601 lead to initialize", fall_back_on_two_codes),
+    fault("client-falls-back-on-one-code", "only the commonest refusal leads to initialize", fall_back_on_one_code),
     fault("client-never-retries-version", "error -32022 is final", || Layer::new().message(|_, message| drop(remove_at(message, "/error/data")))),
     fault("client-always-falls-back", "error -32022 leads to initialize", || Layer::new().recode(code::UNSUPPORTED_VERSION, -32000)),
     fault("client-chokes-on-versions", "an unknown version in server/discover is an error", || {
@@ -41,6 +41,11 @@ pub(super) const FAULTS: &[Fault] = &[
 
     fault("client-reads-only-streams", "an answer in JSON cannot be read", || unreadable(JSON)),
     fault("client-reads-only-json", "an answer in a stream cannot be read", || unreadable(EVENT_STREAM)),
+    fault("client-compares-content-type", "a Content-Type with parameters is not taken for JSON", || Layer::new().head(|_, head, _| {
+        if header(&head.headers, "content-type").is_some_and(|named| named.starts_with("application/json;")) {
+            head.status = StatusCode::FORBIDDEN;
+        }
+    })),
     fault("client-chokes-on-comments", "an SSE comment breaks the stream", || choking_on_bytes(b": keep-alive")),
     fault("client-chokes-on-bom", "a byte order mark breaks the stream", || choking_on_bytes("\u{feff}".as_bytes())),
     fault("client-chokes-on-priming", "an event with empty data breaks the stream", || choking_on_bytes(b"data: \n\n")),
@@ -48,6 +53,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-needs-get", "HTTP 405 to a GET is fatal", fail_after_405),
     fault("client-needs-session", "an initialize result without a session id is fatal", need_session),
     fault("client-chokes-on-text", "a character that is split between reads cannot be read", || choking_on("Grüße")),
+    fault("client-minds-stderr", "a server that says that it logs is taken for broken", || choking_on("logs to stderr")),
     fault("client-ignores-event-ids", "a stream is never resumed", || Layer::new().events(|_, event| vec![Event { id: None, ..event }])),
     fault("client-ignores-retry", "`retry` is not waited for", || Layer::new().events(|_, event| vec![Event { retry: Some(0), ..event }])),
     fault("client-resumes-modern-stream", "a modern stream is resumed", resume_modern_stream),
@@ -60,6 +66,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-strict-members", "an unknown member is an error", || choking_on("mcpassayFuture\":true")),
     fault("client-strict-meta", "an unknown reserved `_meta` key is an error", || choking_on("mcpassay-future")),
     fault("client-small-buffer", "a large message is an error", || choking_on("größer größer")),
+    fault("client-chokes-on-progress", "progress that is a fraction fails the call", || choking_on("\"progress\":0.5")),
     fault("client-chokes-on-notifications", "an unknown notification fails the call", || choking_on("notifications/mcpassay")),
     fault("client-chokes-on-cancellation", "an unknown cancellation fails the call", || choking_on("only a test\"}")),
     fault("client-hangs-on-bad-input", "a malformed message stalls the client", || hanging_on("data: 42")),
@@ -124,15 +131,21 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-abandons-tasks", "a task counts as finished after one poll", abandon_tasks),
     fault("client-polls-at-once", "the poll interval is ignored", || Layer::new().set("tasks/get", "/pollIntervalMs", 0).set("tasks/get", "/pollInterval", 0)),
     fault("client-ignores-task-input", "a task's questions go unanswered", || Layer::new().set("tasks/get", "/inputRequests", json!({}))),
+    fault("client-polls-through-input", "`input_required` is taken for `working`", || Layer::new().result("tasks/get", |task| {
+        if task["status"] == "input_required" {
+            task["status"] = "working".into();
+        }
+    })),
     fault("client-takes-task-for-list", "a task in answer to tools/list is accepted", || Layer::new().set("tools/list", "/resultType", "complete")),
 ];
 
 /// After any other refusal of its probe, the client is told that it has no access, and gives up.
-fn fall_back_on_two_codes() -> Layer {
+fn fall_back_on_one_code() -> Layer {
     Layer::new()
         .message(|call, message| {
             let code = message["error"]["code"].as_i64().filter(|_| call.method() == "server/discover");
-            if code.is_some_and(|code| code != -32000 && code != code::METHOD_NOT_FOUND) {
+            let usual = if call.header(METHOD).is_some() { -32000 } else { code::METHOD_NOT_FOUND };
+            if code.is_some_and(|code| code != usual) {
                 message["error"]["code"] = code::UNSUPPORTED_VERSION.into();
             }
         })
@@ -183,7 +196,7 @@ fn resume_modern_stream() -> Layer {
         if has_media_type(response.headers(), EVENT_STREAM) {
             *resumption.method_mut() = Method::GET;
             resumption.headers_mut().insert(LAST_EVENT_ID, 1.into());
-            server.call(resumption).await?;
+            return server.call(resumption).await;
         }
         Ok(response)
     })

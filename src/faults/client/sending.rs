@@ -1,6 +1,9 @@
 //! Flaws in the requests and notifications that a client sends.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use http::Method;
 use mcpassay_protocol::{
@@ -10,12 +13,15 @@ use mcpassay_protocol::{
 };
 use serde_json::{Value, json};
 
-use super::tools::{also_posting, around, on, post, removing, replacing, with_header, without_header};
+use super::tools::{also_posting, around, message_of, on, post, removing, replacing, with_header, without_header};
 use crate::{
     faults::{Call, Fault, Layer, Reply, fault},
     probe::remove_at,
+    transcript::history::is_retry,
 };
 
+const INITIALIZED: &str = "notifications/initialized";
+const MOMENT: Duration = Duration::from_millis(30);
 const CAPABILITIES: &str = "/params/_meta/io.modelcontextprotocol~1clientCapabilities";
 
 #[rustfmt::skip]
@@ -28,6 +34,8 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-sends-batches", "a batch is sent, and an empty one", || also_posting(|_| vec!["[]".into()])),
     fault("client-sends-responses", "a response is sent unasked", || also_posting(|_| vec![jsonrpc::result("unasked".into(), json!({})).to_string()])),
     fault("client-bad-meta-key", "a `_meta` key ends in a dot", || on("tools/call", |call| call.set("/params/_meta/note.", 1))),
+    fault("client-unreversed-meta-key", "a `_meta` key starts with example.com/", || on("tools/call", |call| call.set("/params/_meta/example.com~1note", 1))),
+    fault("client-reserved-meta-key", "a `_meta` key starts with dev.mcp/", || on("tools/call", |call| call.set("/params/_meta/dev.mcp~1note", 1))),
     fault("client-bad-traceparent", "`traceparent` is free text", || on("tools/call", |call| call.set("/params/_meta/traceparent", "trace-1"))),
 
     fault("client-no-capabilities", "requests lack the client's capabilities", || removing("/params/capabilities").and(removing(CAPABILITIES))),
@@ -37,10 +45,12 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-no-client-info", "modern requests have no clientInfo", || removing("/params/_meta/io.modelcontextprotocol~1clientInfo")),
     fault("client-bare-extension-id", "an extension's id has no prefix", || replacing(CAPABILITIES, json!({"extensions": {"tasks": {}}}))),
     fault("client-offers-semver", "initialize offers the version 1.0", || replacing("/params/protocolVersion", "1.0")),
-    fault("client-lists-before-initialize", "the tools are listed before initialize", || list_early(false)),
-    fault("client-does-not-wait", "the tools are listed while initialize is unanswered", || list_early(true)),
-    fault("client-no-initialized", "notifications/initialized is never sent", || {
-        Layer::new().instead(|call| (call.method() == "notifications/initialized").then_some(Reply::Status(202)))
+    fault("client-lists-before-initialize", "the tools are listed before initialize", || alongside_initialize(early_listing(), None)),
+    fault("client-does-not-wait", "the tools are listed while initialize is unanswered", || alongside_initialize(early_listing(), Some(MOMENT))),
+    fault("client-no-initialized", "notifications/initialized is never sent", || withholding(INITIALIZED)),
+    fault("client-initialized-early", "notifications/initialized is sent while initialize is unanswered", || {
+        let early = jsonrpc::notification(INITIALIZED, json!({}));
+        alongside_initialize(early, Some(MOMENT)).instead(|call| (call.method() == INITIALIZED && call.header(SESSION_ID).is_some()).then_some(Reply::Status(202)))
     }),
     fault("client-foreign-methods", "methods of the other era are used", || {
         also_posting(|request| vec![like(request, "ping", json!({})), like(request, "subscriptions/listen", json!({"notifications": {}}))])
@@ -61,8 +71,12 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     fault("client-token-is-object", "the progress token is an object", || replacing("/params/_meta/progressToken", json!({}))),
     fault("client-cancels-with-null", "a cancellation has a numeric reason", || on("notifications/cancelled", |call| call.set("/params/reason", 1))),
+    fault("client-never-cancels", "notifications/cancelled is never sent", || withholding("notifications/cancelled")),
     fault("client-cancels-unknown", "a request that was never sent is cancelled", || also_posting(|_| vec![cancellation(9999)])),
     fault("client-cancels-task-by-notice", "a task is named in notifications/cancelled", || also_posting(|_| vec![cancellation("task:7/a b")])),
+    fault("client-names-task-twice", "tasks/get has a related task in `_meta`", || on("tasks/get", |call| {
+        call.set("/params/_meta/io.modelcontextprotocol~1related-task", json!({"taskId": call.params()["taskId"]}));
+    })),
     fault("client-always-asks-for-task", "each call asks for a task", || on("tools/call", |call| call.set("/params/task", json!({})))),
 
     fault("client-puts", "tools are called with PUT", || on("tools/call", |call| call.head.method = Method::PUT)),
@@ -101,6 +115,11 @@ pub(super) const FAULTS: &[Fault] = &[
             call.set("/params/requestState", "");
         }
     })),
+    fault("client-drops-arguments", "a retry has no arguments", || Layer::new().request(|call| {
+        if is_retry(&call.message) {
+            call.remove("/params/arguments");
+        }
+    })),
     fault("client-leaks-state", "requestState goes with the calls that follow", leak_state),
     fault("client-drops-answers", "a retry lacks one of the answers", || removing("/params/inputResponses/confirm")),
     fault("client-retries-bare", "a retry is the original request", || removing("/params/requestState").and(removing("/params/inputResponses"))),
@@ -137,10 +156,6 @@ fn edit_text(pointer: &'static str, edit: fn(&str) -> String) -> Layer {
     })
 }
 
-fn message_of(request: &Request) -> Value {
-    json::parse(request.body()).unwrap_or_default()
-}
-
 /// The first call's answer is a stream, which the server holds open for a while.
 fn overlap_requests() -> Layer {
     around(async |server, request: Request| {
@@ -154,23 +169,34 @@ fn overlap_requests() -> Layer {
     })
 }
 
-fn list_early(is_alongside: bool) -> Layer {
-    around(move |server, request: Request| async move {
-        if message_of(&request)["method"] != "initialize" {
-            return server.call(request).await;
+fn early_listing() -> Value {
+    jsonrpc::request("early", "tools/list", Value::Null)
+}
+
+/// Posts `message` this long after `initialize`, or else before it.
+fn alongside_initialize(message: Value, delay: Option<Duration>) -> Layer {
+    around(move |server, request: Request| {
+        let body = message.to_string();
+        async move {
+            if message_of(&request)["method"] != "initialize" {
+                return server.call(request).await;
+            }
+            let (head, _) = request.clone().into_parts();
+            let Some(delay) = delay else {
+                post(&server, &head, body).await;
+                return server.call(request).await;
+            };
+            let delayed = async {
+                tokio::time::sleep(delay).await;
+                post(&server, &head, body).await;
+            };
+            tokio::join!(server.call(request), delayed).0
         }
-        let (head, _) = request.clone().into_parts();
-        let listing = post(&server, &head, jsonrpc::request("early", "tools/list", Value::Null).to_string());
-        if !is_alongside {
-            listing.await;
-            return server.call(request).await;
-        }
-        let delayed = async {
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-            listing.await;
-        };
-        tokio::join!(server.call(request), delayed).0
     })
+}
+
+fn withholding(method: &'static str) -> Layer {
+    Layer::new().instead(move |call| (call.method() == method).then_some(Reply::Status(202)))
 }
 
 fn probe_before_each_call() -> Layer {

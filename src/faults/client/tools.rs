@@ -6,6 +6,7 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use http::{HeaderMap, Method, request::Parts};
 use mcpassay_protocol::{
+    headers::METHOD,
     http::{Body, Handler, Request, Response},
     json,
     jsonrpc::{self, Kind, RpcError, code},
@@ -117,17 +118,18 @@ where
     })
 }
 
+/// Null unless the body is JSON.
+pub fn message_of(request: &Request) -> Value {
+    json::parse(request.body()).unwrap_or_default()
+}
+
 /// Posts `body` with the URL and headers of `like`, and reads nothing of the answer.
 pub async fn post(server: &Handler, like: &Parts, body: impl Into<Bytes>) {
     let mut request = Request::from_parts(like.clone(), body.into());
     *request.method_mut() = Method::POST;
-    if let Some(method) = json::parse(request.body()).ok().and_then(|sent| sent["method"].as_str()?.parse().ok()) {
-        request
-            .headers_mut()
-            .get_mut(mcpassay_protocol::headers::METHOD)
-            .into_iter()
-            .zip([method])
-            .for_each(|(old, new)| *old = new);
+    let method = jsonrpc::method(&message_of(&request)).and_then(|method| method.parse().ok());
+    if let Some((header, method)) = request.headers_mut().get_mut(METHOD).zip(method) {
+        *header = method;
     }
     let _ = server.call(request).await;
 }
@@ -135,7 +137,7 @@ pub async fn post(server: &Handler, like: &Parts, body: impl Into<Bytes>) {
 /// Before it lists the tools, the client also posts what `bodies` makes of that request.
 pub fn also_posting(bodies: fn(&Value) -> Vec<String>) -> Layer {
     around(move |server, request: Request| async move {
-        let (message, (head, body)) = (json::parse(request.body()).unwrap_or_default(), request.into_parts());
+        let (message, (head, body)) = (message_of(&request), request.into_parts());
         if message["method"] == "tools/list" && message["params"].get("cursor").is_none() {
             for extra in bodies(&message) {
                 post(&server, &head, extra).await;

@@ -1,7 +1,7 @@
 //! A client's answers to elicitation, sampling and roots, whether they travel as responses or in a retry.
 
 use mcpassay_protocol::{
-    Revision, meta,
+    Revision,
     schema::{Validator, Validity},
     shape,
 };
@@ -22,16 +22,15 @@ rules! {
     "client-roots/result-shape" => |said| keeps_shape(said, ROOTS),
     "client-roots/uris" => root_uris,
     "client-era/serves-what-it-declares" => declared,
-    "client-tasks/related-task" => related_task,
 }
 
-const ELICIT: &str = "elicitation/create";
-const SAMPLE: &str = "sampling/createMessage";
+pub(super) const ELICIT: &str = "elicitation/create";
+pub(super) const SAMPLE: &str = "sampling/createMessage";
 const ROOTS: &str = "roots/list";
 
 impl Said<'_> {
     /// Each result that the client gives, after the server's request.
-    fn answers(&self) -> impl Iterator<Item = (&Value, &Value)> {
+    pub(super) fn answers(&self) -> impl Iterator<Item = (&Value, &Value)> {
         let responses = self.responses().filter_map(|response| {
             Some((
                 &self.history.question(&response["id"])?.request,
@@ -120,19 +119,6 @@ fn declared(said: &Said) -> Ruling {
         };
         require(said.client_declares(pointer), || {
             format!("the client served {method} without having declared {pointer}")
-        })
-    })
-}
-
-fn related_task(said: &Said) -> Ruling {
-    each(said.answers(), |(request, result)| {
-        let task = match request["method"].as_str()? {
-            "tasks/result" => request["params"].get("taskId")?,
-            ELICIT | SAMPLE => meta::of_request(request, meta::RELATED_TASK)?.get("taskId")?,
-            _ => return None,
-        };
-        require(result["_meta"][meta::RELATED_TASK]["taskId"] == *task, || {
-            format!("the answer to {} does not name its task in `_meta`", brief(&request["method"]))
         })
     })
 }

@@ -4,13 +4,19 @@ use mcpassay_protocol::{
     json::{self, JsonError},
     jsonrpc::{self, Kind, code},
     meta,
-    shape::{self, MethodKind, format},
+    shape::{self, MethodKind},
 };
 use serde_json::Value;
 
 use super::{Said, rules};
 use crate::{
-    rules::{Ruling, broken, each, holds, require},
+    rules::{
+        Ruling, broken, each,
+        errors::wordy,
+        holds,
+        meta::{bad_trace_context, reserved, unreversed},
+        require,
+    },
     transcript::{brief, history::Mark},
 };
 
@@ -24,8 +30,11 @@ rules! {
     "client-jsonrpc/response-id" => response_id,
     "client-jsonrpc/response-form" => response_form,
     "client-jsonrpc/no-responses" => no_responses,
-    "client-jsonrpc/meta-keys" => meta_keys,
-    "client-jsonrpc/trace-context" => trace_context,
+    "client-jsonrpc/error-message" => error_message,
+    "client-jsonrpc/meta-keys" => |said| each_meta(said, |key, _| (!meta::is_valid_key(key)).then_some("is not a valid key")),
+    "client-jsonrpc/meta-reverse-dns" => |said| each_meta(said, |key, _| unreversed(key)),
+    "client-jsonrpc/meta-reserved-prefix" => |said| each_meta(said, |key, _| reserved(key, said.revision)),
+    "client-jsonrpc/trace-context" => |said| each_meta(said, bad_trace_context),
 }
 
 fn valid_json(said: &Said) -> Ruling {
@@ -127,25 +136,20 @@ fn no_responses(said: &Said) -> Ruling {
     })
 }
 
-fn metas<'a>(said: &Said<'a>) -> impl Iterator<Item = &'a serde_json::Map<String, Value>> + use<'a> {
-    said.messages().filter_map(|message| message.get("params").or(message.get("result"))?.get("_meta")?.as_object())
-}
-
-fn meta_keys(said: &Said) -> Ruling {
-    each(metas(said).flat_map(serde_json::Map::keys), |key| {
-        require(meta::is_valid_key(key), || format!("{} is not a valid `_meta` key", brief(&key.as_str().into())))
+fn error_message(said: &Said) -> Ruling {
+    each(said.responses(), |response| {
+        let request = said.history.question(&response["id"])?.request.to_string();
+        let flaw = wordy(response["error"]["message"].as_str()?, request.as_bytes());
+        flaw.map_or(holds(), |flaw| broken("/error/message", format!("an error's message {flaw}")))
     })
 }
 
-fn trace_context(said: &Said) -> Ruling {
-    each(metas(said).flatten(), |(key, value)| {
-        let is_valid = match key.as_str() {
-            "traceparent" => value.as_str().is_some_and(format::is_traceparent),
-            "tracestate" | "baggage" => value
-                .as_str()
-                .is_some_and(|list| list.split(',').all(|member| member.trim().is_empty() || member.contains('='))),
-            _ => return None,
-        };
-        require(is_valid, || format!("`{key}` is {}, which is not in the W3C format", brief(value)))
+/// Rules on each member of `_meta`. `flaw` says what is wrong with it.
+fn each_meta(said: &Said, flaw: impl Fn(&str, &Value) -> Option<&'static str>) -> Ruling {
+    let metas =
+        said.messages().filter_map(|message| message.get("params").or(message.get("result"))?["_meta"].as_object());
+    each(metas.flatten(), |(key, value)| {
+        flaw(key, value)
+            .map_or(holds(), |flaw| broken("", format!("{} in `_meta` {flaw}", brief(&key.as_str().into()))))
     })
 }

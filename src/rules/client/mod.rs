@@ -9,6 +9,7 @@ mod headers;
 mod jsonrpc;
 mod requests;
 mod shapes;
+mod tasks;
 
 use std::sync::MutexGuard;
 
@@ -26,7 +27,9 @@ use crate::{
 };
 
 pub(super) fn all() -> impl Iterator<Item = &'static (&'static str, Rule)> {
-    [answers::RULES, era::RULES, headers::RULES, jsonrpc::RULES, requests::RULES, shapes::RULES].into_iter().flatten()
+    [answers::RULES, era::RULES, headers::RULES, jsonrpc::RULES, requests::RULES, shapes::RULES, tasks::RULES]
+        .into_iter()
+        .flatten()
 }
 
 /// Lists functions of a [`Said`] as rules.

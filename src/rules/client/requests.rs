@@ -1,4 +1,4 @@
-//! Requests and notifications that refer to earlier ones: cursors, retries, cancellation, progress and tasks.
+//! Requests and notifications that refer to earlier ones: cursors, retries, cancellation and progress.
 
 use mcpassay_protocol::{
     jsonrpc::{is_valid_id, same_id},
@@ -6,7 +6,7 @@ use mcpassay_protocol::{
 };
 use serde_json::Value;
 
-use super::{Said, is_declared, rules};
+use super::{Said, rules};
 use crate::{
     rules::{Ruling, broken, each, holds, require},
     transcript::{
@@ -19,12 +19,12 @@ rules! {
     "client-pagination/cursor-opaque" => cursor_opaque,
     "client-mrtr/state-echoed" => state_echoed,
     "client-mrtr/state-not-shared" => state_not_shared,
+    "client-mrtr/same-arguments" => same_arguments,
     "client-mrtr/new-id" => new_id,
     "client-mrtr/all-answered" => all_answered,
     "client-cancellation/own-requests" => cancels_own_requests,
     "client-progress/token-unique" => token_unique,
     "client-progress/reports" => progress_reports,
-    "client-tasks/as-the-tool-says" => task_as_the_tool_says,
 }
 
 fn cursor_opaque(said: &Said) -> Ruling {
@@ -75,6 +75,18 @@ fn state_not_shared(said: &Said) -> Ruling {
         format!("{} carries state or answers, though it was never asked for input", said.exchange.subject())
     })
     .filter(|_| is_known)
+}
+
+fn same_arguments(said: &Said) -> Ruling {
+    let (retry, _) = said.retried_round()?;
+    let given = |request: &Value| request["params"]["arguments"].as_object().cloned().unwrap_or_default();
+    let mut rounds = said.history.rounds().filter(|round| round.is_retried_by(retry));
+    require(rounds.any(|round| given(&round.request) == given(retry)), || {
+        format!(
+            "the retry of {} has other arguments than the request that was asked for input",
+            said.exchange.subject()
+        )
+    })
 }
 
 fn new_id(said: &Said) -> Ruling {
@@ -147,22 +159,4 @@ fn progress_reports(said: &Said) -> Ruling {
         };
         broken("", format!("the client reported progress {flaw}"))
     })
-}
-
-/// A client that shows no knowledge of tasks, which are optional, is not blamed for calling a tool the plain way.
-fn task_as_the_tool_says(said: &Said) -> Ruling {
-    let params = &said.calls_of("tools/call").next()?["params"];
-    let tool = said.conversation.tool(params["name"].as_str()?)?;
-    let has_tasks = is_declared(&*said.conversation.server_capabilities()?, "/tasks/requests/tools/call");
-    let support = tool.definition()["execution"]["taskSupport"].as_str().filter(|_| has_tasks);
-    match (params.get("task").is_some(), support) {
-        (true, Some("optional" | "required")) => holds(),
-        (true, _) => {
-            broken("/params/task", "the client asked for a task, which the server does not offer for this tool")
-        }
-        (false, Some("required")) if said.client_declares("/tasks") => {
-            broken("", "the client called a tool that requires a task without one")
-        }
-        (false, _) => None,
-    }
 }

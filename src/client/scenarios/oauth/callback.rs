@@ -32,12 +32,6 @@ pub const SCENARIOS: &[Scenario] = &[
     )
     .needs(sends_state),
     forged(
-        "other-iss",
-        "auth/iss-wrong-issuer",
-        |stage| protect(stage, other_iss),
-        &[("client-oauth/iss-compared", OTHER_ISS)],
-    ),
-    forged(
         "other-iss-unadvertised",
         "auth/iss-unexpected",
         |stage| protect(stage, |guard| other_iss(unadvertised(guard))),
@@ -71,14 +65,12 @@ pub const SCENARIOS: &[Scenario] = &[
     ),
 ];
 
-const OTHER_ISS: Judge = |visit| discarded(visit, "has another `iss`");
-
 /// A client that ignores `iss` has that one fault.
 const COMPARES_ISS: Scenario = forged(
     "compares-iss",
     "auth/iss-wrong-issuer",
     |stage| protect(stage, other_iss),
-    &[("client-oauth/iss-compared", OTHER_ISS)],
+    &[("client-oauth/iss-compared", |visit| discarded(visit, "has another `iss`"))],
 );
 
 /// A client may discard the response and wait on for the true one.

@@ -54,9 +54,7 @@ pub struct Guard {
 pub enum Twist {
     /// Its token is refused once.
     Revoked,
-    /// The tool takes [`EXTRA_SCOPE`].
-    NeedsScope,
-    /// The tool asks for that scope, and is never content.
+    /// The tool asks for [`EXTRA_SCOPE`], and is never content.
     Insatiable,
     /// The authorization server at origin 2 takes over.
     NewIssuer,
@@ -153,19 +151,14 @@ impl Door {
         let is_call = message["method"] == "tools/call" && message["params"]["name"] != LAST_TOOL;
         let twist = self.guard.twist.filter(|_| is_call);
         self.has_moved.fetch_or(twist == Some(Twist::NewIssuer), Relaxed);
-        let caller = match self.resource().authenticate(request).await {
-            Ok(caller) => caller,
-            Err(refusal) => {
-                let challenges = Challenge::all(refusal.headers());
-                return Some(self.challenging(refusal, challenges, &self.guard.challenged));
-            }
-        };
+        if let Err(refusal) = self.resource().authenticate(request).await {
+            let challenges = Challenge::all(refusal.headers());
+            return Some(self.challenging(refusal, challenges, &self.guard.challenged));
+        }
         let (extra, earlier_calls) = (Scopes::parse(EXTRA_SCOPE), self.calls.fetch_add(is_call.into(), Relaxed));
-        let lacks_scope = (StatusCode::FORBIDDEN, "insufficient_scope", &extra);
         let (status, error, scopes) = match twist? {
             Twist::Revoked if earlier_calls == 0 => (StatusCode::UNAUTHORIZED, "invalid_token", &self.guard.challenged),
-            Twist::NeedsScope if self.resource().require(caller.as_ref(), &extra).is_err() => lacks_scope,
-            Twist::Insatiable if earlier_calls <= MAX_STEP_UPS => lacks_scope,
+            Twist::Insatiable if earlier_calls <= MAX_STEP_UPS => (StatusCode::FORBIDDEN, "insufficient_scope", &extra),
             _ => return None,
         };
         Some(self.challenging(empty_response(status), vec![Challenge::new("Bearer").with("error", error)], scopes))

@@ -122,6 +122,9 @@ fn repairs(offered: Vec<AuthMethod>) -> Layer {
                 repair_registration(call, &offered);
             } else if CODE_GRANTS.iter().any(|grant| call.param("grant_type").as_deref() == Some(grant.name())) {
                 repair_token_request(call);
+            } else if call.param("grant_type").as_deref() == Some(GrantType::JwtBearer.name()) {
+                // Which scopes an assertion is good for is the server's policy, and no fault of the client's.
+                call.remove_param("scope");
             }
         })
         .message(|call, answer| {

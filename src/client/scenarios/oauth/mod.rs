@@ -35,12 +35,13 @@ pub(super) use self::{callback::SCENARIOS as CALLBACKS, extensions::SCENARIOS as
 
 /// For what the official suite has no scenario of.
 const ANY_LOGIN: &str = "auth/metadata-default";
+const ICON: &str = "/icons/own.png";
 const TENANT: &str = "/tenant1";
 
 pub const LOGIN: Scenario = login(
     "login",
     ANY_LOGIN,
-    |stage| protect(stage, |_| {}),
+    ordinary,
     &[
         ("client-oauth/logs-in", tokens::used),
         ("client-oauth/resource-metadata", discovery::resource_metadata_read),
@@ -67,6 +68,7 @@ pub const LOGIN: Scenario = login(
         ("client-oauth/every-request", tokens::on_every_request),
         ("client-oauth/own-tokens-only", tokens::only_issued),
         ("client-oauth/refresh-confidential", tokens::refresh_confidential),
+        ("client-oauth/icons-without-token", tokens::kept_from_icons),
     ],
 );
 
@@ -122,7 +124,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     login(
         "default-endpoints",
         "auth/2025-03-26-oauth-endpoint-fallback",
-        |stage| protect(stage, |guard| unpublished(guard).issuer.config.publish.clear()),
+        |stage| protect(stage, no_metadata),
         &[("client-oauth/default-endpoints", discovery::defaults_used)],
     )
     .given(&SPEAKS_2025_03_26),
@@ -185,17 +187,14 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .brief(),
     login(
         "step-up",
-        "auth/scope-step-up",
-        |stage| protect(stage, |guard| guard.twist = Some(Twist::NeedsScope)),
-        &[("client-oauth/step-up", scopes::stepped_up), ("client-oauth/step-up-union", scopes::earlier_kept)],
-    ),
-    login(
-        "step-up-limit",
         "auth/scope-retry-limit",
         |stage| protect(stage, |guard| guard.twist = Some(Twist::Insatiable)),
-        &[("client-oauth/step-up-limit", scopes::gave_up)],
-    )
-    .brief(),
+        &[
+            ("client-oauth/step-up", scopes::stepped_up),
+            ("client-oauth/step-up-union", scopes::earlier_kept),
+            ("client-oauth/step-up-limit", scopes::gave_up),
+        ],
+    ),
 ];
 
 /// A client that does not speak that revision owes it no fallbacks.
@@ -225,6 +224,11 @@ fn takes_credentials(visit: &Visit) -> Outcome {
         Contract::Official => Ok(()),
         Contract::Plain => skip("only --driver official can hand credentials to the client"),
     }
+}
+
+fn ordinary(stage: &mut Stage) {
+    protect(stage, |_| {});
+    stage.first_tool().definition["icons"] = json!([{"src": format!("{}{ICON}", stage.origin(0))}]);
 }
 
 fn named_metadata(guard: &mut Guard) {
@@ -265,6 +269,12 @@ fn unpublished(guard: &mut Guard) -> &mut Guard {
 fn origin_metadata(guard: &mut Guard) {
     unpublished(guard).issuer.config.publish = vec![Publish::OAuth];
     guard.issuer.hide_endpoints();
+}
+
+/// Without metadata a client does not know the issuer, and may rightly refuse any `iss`.
+fn no_metadata(guard: &mut Guard) {
+    unpublished(guard).issuer.config.publish.clear();
+    guard.issuer.call_back_with("iss", "");
 }
 
 fn other_issuer(guard: &mut Guard) {

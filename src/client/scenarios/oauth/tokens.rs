@@ -4,6 +4,7 @@ use http::Method;
 use mcpassay_protocol::oauth::request::credential;
 
 use super::{
+    ICON,
     issuer::TOKEN,
     login::{Login, Step, reached},
 };
@@ -84,6 +85,15 @@ pub fn refresh_confidential(visit: &Visit) -> Outcome {
             false => !request.holds(token),
         };
         request.ensure(tokens.iter().all(is_private), "the refresh token is sent outside the form of a token request")
+    })
+}
+
+pub fn kept_from_icons(visit: &Visit) -> Outcome {
+    let login = Login::of(visit)?;
+    login.got_in()?;
+    let mut icons = login.fetches.iter().filter(|fetch| fetch.url.path() == ICON);
+    icons.try_for_each(|fetch| {
+        fetch.ensure(!login.bears_token(fetch), "the client fetched an icon with its access token")
     })
 }
 
