@@ -47,7 +47,7 @@ pub enum Address {
 #[derive(Default)]
 pub struct Log {
     pub records: Mutex<Records>,
-    /// Changes whenever the client does something. It is true once the client has passed the limits of a visit.
+    /// Changes whenever the client does more than ping. It is true once the client has passed the limits of a visit.
     pub activity: watch::Sender<bool>,
 }
 
@@ -181,6 +181,9 @@ impl Log {
         if !is_past_limits {
             keep(&mut records, exchange.clone());
         }
-        self.activity.send_replace(is_past_limits);
+        // A client may ping on a timer while it is stuck.
+        if is_past_limits || exchange.method() != Some("ping") {
+            self.activity.send_replace(is_past_limits);
+        }
     }
 }

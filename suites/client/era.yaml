@@ -201,8 +201,8 @@
   revisions: modern
   requirements: [client-http.inspect-400, client-era.modern-error-no-fallback, client-era.unsupported-version-retry]
   why: The server is modern, and the fallback hides what is wrong.
-  fix: Report that there is no version in common.
-  faults: [client-always-falls-back]
+  fix: Report the error. Fall back only if its code is none of -32020, -32021 and -32022.
+  faults: [client-always-falls-back, client-knows-one-modern-error]
 
 - id: client-era/dual-era-server
   title: A server that lists older and newer versions is used
@@ -215,7 +215,7 @@
 
 - id: client-era/unknown-version
   title: The client disconnects from a server whose version it does not know
-  level: must
+  level: should
   revisions: legacy
   requirements: [client-era.version-disconnect]
   why: It cannot know what that server's messages mean.

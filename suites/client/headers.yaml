@@ -37,7 +37,7 @@
   requirements: [client-headers.method-sent]
   why: The server answers 400 with -32020.
   fix: Derive the header from the body.
-  faults: [client-no-method-header]
+  faults: [client-no-method-header, client-encodes-method]
 
 - id: client-headers/name
   title: Mcp-Name stands for the name, URI or task id

@@ -109,13 +109,13 @@
   faults: [client-chokes-on-comments]
 
 - id: client-http/sse-rare-framing
-  title: A byte order mark and lines that end in CR are read
+  title: A byte order mark, lines that end in CR, and U+2028 within a line are read
   level: must
   revisions: 2025-03-26..
   transports: [http]
   once: true
   requirements: [client-http.reads-sse]
-  why: The standard for event streams allows both.
+  why: The standard for event streams allows all three.
   fix: Use a parser that follows the HTML standard.
   faults: [client-chokes-on-bom]
 
@@ -160,11 +160,31 @@
   faults: [client-ignores-retry]
 
 - id: client-http/broken-stream
-  title: A request whose stream broke is sent again under a new id, not resumed
+  title: A request whose stream broke is sent again only under a new id
   level: must
   revisions: modern
   transports: [http]
-  requirements: [client-http.broken-stream-reissued]
-  why: Modern streams cannot be resumed.
+  requirements: [client-jsonrpc.request-id-not-in-flight, client-http.broken-stream-reissued]
+  why: The first request got no response, so its id is still taken.
   fix: Send the request again as a new one.
-  faults: [client-resumes-modern-stream, client-retries-under-same-id]
+  faults: [client-retries-under-same-id]
+
+- id: client-http/no-resumption
+  title: A modern stream is not resumed, even if its events have ids
+  level: advice
+  revisions: modern
+  transports: [http]
+  requirements: [client-http.broken-stream-reissued]
+  why: A modern server answers the GET with 405, and the call is lost.
+  fix: Send the request again as a new one.
+  faults: [client-resumes-modern-stream]
+
+- id: client-http/get-stream-read
+  title: A request on the GET stream is answered
+  level: must
+  revisions: 2025-03-26..2025-11-25
+  transports: [http]
+  requirements: [client-era.ping, client-jsonrpc.request-answered]
+  why: That is where servers send the requests that belong to no call.
+  fix: Handle the messages of the GET stream like all others, or do not open it.
+  faults: [client-ignores-get-stream]

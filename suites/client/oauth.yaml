@@ -326,6 +326,17 @@
   fix: Send the SHA-256 hash of the verifier, with code_challenge_method=S256.
   faults: [client-uses-plain-pkce]
 
+- id: client-oauth/pkce-fresh
+  title: Each login has a code verifier of its own
+  level: must
+  revisions: 2025-11-25..
+  transports: [http]
+  once: true
+  requirements: [client-oauth.pkce]
+  why: Whoever has seen one verifier could redeem every later code.
+  fix: Make a random verifier for each authorization request.
+  faults: [client-reuses-challenge]
+
 - id: client-oauth/resource-in-authorization
   title: The authorization request has a resource
   level: must
@@ -465,8 +476,8 @@
   once: true
   requirements: [client-oauth.step-up]
   why: A refresh cannot add a scope, so the call would never work.
-  fix: Authorize again with the challenge's scope, and repeat the request.
-  faults: [client-ignores-challenge-scope]
+  fix: Authorize again with the challenge's scope, and repeat the request with the new token.
+  faults: [client-ignores-challenge-scope, client-keeps-first-token]
 
 - id: client-oauth/step-up-union
   title: A step-up keeps the earlier scopes

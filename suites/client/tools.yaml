@@ -8,7 +8,7 @@
 
 - id: client-tools/content-types
   title: Every type of content is accepted in a result
-  level: must
+  level: should
   requirements: [client-jsonrpc.valid-accepted, client-tools.content-types]
   why: Tools return images, audio and resources as well as text.
   fix: Accept each type that the revision defines.
@@ -16,7 +16,7 @@
 
 - id: client-tools/structured-any-value
   title: structuredContent may be any JSON value
-  level: must
+  level: should
   revisions: modern
   requirements: [client-jsonrpc.valid-accepted, client-tools.structured-any-value]
   why: The modern era no longer asks for an object.
@@ -41,3 +41,11 @@
   why: One tool would be called in the place of another.
   fix: Keep names exactly as they are listed.
   faults: [client-folds-name-case]
+
+- id: client-tools/optional-members
+  title: A tool with only a name and a schema, and a result without content blocks, are accepted
+  level: should
+  requirements: [client-jsonrpc.valid-accepted]
+  why: Many tools have no description, no arguments or nothing to say.
+  fix: Do without `description`, `properties` and a first content block.
+  faults: [client-needs-content]

@@ -6,9 +6,8 @@ use mcpassay_protocol::Revision::{V2025_03_26, V2025_06_18};
 use serde_json::{Value, json};
 
 use crate::{
-    client::{Contract, Ending, FIRST_TOOL, Official, Scenario, Stage, Tool, Visit},
+    client::{Contract, Ending, FIRST_TOOL, Official, Scenario, Stage, Tool, Visit, official::CUSTOM_HEADERS},
     faults::Layer,
-    probe::set_at,
     transcript::Exchange,
     verdict::{Outcome, combine, fail, skip},
 };
@@ -31,7 +30,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .official(Official::Named("http-standard-headers")),
     Scenario::new(
         "bad-ttl",
-        give_bad_ttl,
+        |stage| stage.layer(Layer::new().set("tools/list", "/ttlMs", -1)),
         &[("client-caching/bad-ttl", |visit| {
             visit.accepted(visit.exchange("tools/list")?, "a listing with a negative ttlMs")
         })],
@@ -51,7 +50,15 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             visit.accepted_call("listing", "an array as its structuredContent")
         })],
     )
-    .with_tool(),
+    .official(CUSTOM_HEADERS),
+    Scenario::new(
+        "bare-tool",
+        offer_bare_tool,
+        &[("client-tools/optional-members", |visit| match visit.call("bare") {
+            Ok(call) => visit.accepted(call, "a result whose content is an empty array"),
+            Err(_) => visit.accepted(visit.exchange("tools/list")?, "a tool with only a name and an input schema"),
+        })],
+    ),
     Scenario::new("similar-names", offer_similar_names, &[("client-tools/name-case", told_names_apart)])
         .official(Official::Unable),
 ];
@@ -70,12 +77,7 @@ fn list_in_pages(stage: &mut Stage) {
     if stage.revision.is_modern() {
         stage.cursors.push("");
         stage.tool(Tool::new("on_page_five").on_page(""));
-        stage.layer(Layer::new().message(|call, message| {
-            if call.method() == "tools/list" && call.params()["cursor"].is_string() && message.get("result").is_some() {
-                set_at(message, "/result/ttlMs", 60_000.into());
-                set_at(message, "/result/cacheScope", "public".into());
-            }
-        }));
+        stage.layer(Layer::new().set("tools/list", "/cacheScope", "public").set("tools/list", "/ttlMs", 60_000));
     }
 }
 
@@ -148,18 +150,12 @@ fn paged_prompts(visit: &Visit) -> Outcome {
     went_on(visit, "prompts/list", SECOND_PAGE, "a page of prompts with a nextCursor")
 }
 
-fn give_bad_ttl(stage: &mut Stage) {
-    stage.layer(Layer::new().message(|call, message| {
-        if call.method() == "tools/list" && !call.params()["cursor"].is_string() && message.get("result").is_some() {
-            set_at(message, "/result/ttlMs", (-1).into());
-        }
-    }));
-}
-
 fn return_every_content_type(stage: &mut Stage) {
     let guest = stage.guest();
     stage.layer(Layer::new().result("tools/call", move |result| {
-        let Some(content) = result.get_mut("content").and_then(Value::as_array_mut) else { return };
+        let content = result.get_mut("content").and_then(Value::as_array_mut);
+        // An empty result is another scenario's.
+        let Some(content) = content.filter(|content| !content.is_empty()) else { return };
         content.extend([
             json!({"type": "text", "text": "", "annotations": {"audience": ["user", "assistant"], "priority": 0}}),
             json!({"type": "image", "data": super::icons::PNG, "mimeType": "image/png"}),
@@ -173,6 +169,12 @@ fn return_every_content_type(stage: &mut Stage) {
 
 fn return_an_array(stage: &mut Stage) {
     stage.tool(Tool::new("listing").structured(json!({"type": "array", "items": {"type": "integer"}}), json!([1, 2])));
+}
+
+fn offer_bare_tool(stage: &mut Stage) {
+    let mut tool = Tool::new("bare").answering(|call| call.result(json!({"content": []})));
+    tool.definition = json!({"name": "bare", "inputSchema": {"type": "object"}});
+    stage.tool(tool);
 }
 
 fn offer_similar_names(stage: &mut Stage) {

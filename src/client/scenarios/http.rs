@@ -42,11 +42,11 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .given(&STREAMED),
     Scenario::new(
         "sse-rare-framing",
-        |stage| reframe(stage, Some("tools/list"), rare_event),
+        frame_rarely,
         &[("client-http/sse-rare-framing", |visit| {
             visit.accepted(
                 visit.exchange("tools/list")?,
-                "a stream with a byte order mark, and lines that end in a lone CR",
+                "a stream with a byte order mark, lines that end in a lone CR, and U+2028 within a line",
             )
         })],
     )
@@ -137,8 +137,9 @@ async fn as_stream(response: Response, frame: fn(&Event, usize) -> Vec<Bytes>) -
     let (mut head, mut body) = response.into_parts();
     if !has_media_type(&head.headers, EVENT_STREAM) {
         body = Body::Full(Event::message(body.read(EXCHANGE_BYTES).await?).encode());
+        // The other streams name no charset, and are UTF-8 all the same.
+        head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream; charset=utf-8"));
     }
-    head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream; charset=utf-8"));
     let mut decoder = Decoder::new(EXCHANGE_BYTES);
     let events = body.flat_map(move |chunk| stream::iter(decoder.push(&chunk.unwrap_or_default()).unwrap_or_default()));
     let chunks = events.enumerate().flat_map(move |(number, event)| stream::iter(frame(&event, number)));
@@ -161,6 +162,11 @@ fn data_lines(event: &Event, end: &str) -> String {
 
 fn loose_event(event: &Event, _: usize) -> Vec<Bytes> {
     in_pieces(format!(": keep-alive\r\n\r\n:\r\nunknown: field\r\n{}\r\n", data_lines(event, "\r\n")).into())
+}
+
+fn frame_rarely(stage: &mut Stage) {
+    stage.first_tool().definition["title"] = "One\u{2028}line".into();
+    reframe(stage, Some("tools/list"), rare_event);
 }
 
 /// A parser may hold a last CR back to see whether LF follows, so a comment comes after it.

@@ -6,6 +6,7 @@ mod headers;
 pub(super) mod http;
 mod icons;
 mod jsonrpc;
+mod listening;
 mod mrtr;
 pub(super) mod oauth;
 mod questions;
@@ -32,6 +33,7 @@ const TOPICS: &[&[Scenario]] = &[
     http::SCENARIOS,
     icons::SCENARIOS,
     jsonrpc::SCENARIOS,
+    listening::SCENARIOS,
     mrtr::SCENARIOS,
     oauth::SCENARIOS,
     oauth::CALLBACKS,

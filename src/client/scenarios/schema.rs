@@ -195,6 +195,9 @@ fn canary_reference(stage: &mut Stage) -> Value {
 fn refer_input_to_canary(stage: &mut Stage) {
     let schema = canary_reference(stage);
     stage.tool(Tool::new("remote_input").with("/inputSchema", schema));
+    let mut relative = object(json!({"remote": {"$ref": CANARY}}));
+    relative["$id"] = format!("{}/schemas/tool.json", stage.origin(0)).into();
+    stage.tool(Tool::new("relative_input").with("/inputSchema", relative));
 }
 
 fn refer_output_to_canary(stage: &mut Stage) {

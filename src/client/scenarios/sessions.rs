@@ -43,10 +43,14 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     )
     .alone()
     .with_tool(),
-    Scenario::new("broken-stream", break_stream, &[("client-http/broken-stream", reissued)])
-        .alone()
-        .with_tool()
-        .brief(),
+    Scenario::new(
+        "broken-stream",
+        break_stream,
+        &[("client-http/broken-stream", reissued), ("client-http/no-resumption", did_not_resume)],
+    )
+    .alone()
+    .with_tool()
+    .brief(),
     Scenario::new(
         "unanswered",
         |stage| stage.tool(Tool::new("unanswered").answering(|_| Reply::Silence)),
@@ -165,16 +169,18 @@ fn break_stream(stage: &mut Stage) {
 
 fn reissued(visit: &Visit) -> Outcome {
     let (broken, mut calls) = (visit.call("cut_off")?, visit.calls("cut_off"));
-    match (calls.next().zip(calls.next()), resumption(visit)) {
-        (Some((first, again)), _) if first.message()["id"] == again.message()["id"] => {
+    match calls.next().zip(calls.next()) {
+        Some((first, again)) if first.message()["id"] == again.message()["id"] => {
             fail(broken, "the request was sent again under the same id")
         }
-        (Some(_), _) => Ok(()),
-        (None, Some(get)) if !matches!(visit.ending, Ending::Hung(_)) => {
-            fail(&get.exchange, "the client tried to resume a stream, and did not send the request again")
-        }
-        (None, _) => skip("the client did not send the request again"),
+        Some(_) => Ok(()),
+        None => skip("the client did not send the request again"),
     }
+}
+
+fn did_not_resume(visit: &Visit) -> Outcome {
+    visit.call("cut_off")?;
+    resumption(visit).map_or(Ok(()), |get| fail(&get.exchange, "the client tried to resume a modern stream"))
 }
 
 fn cancelled_on_timeout(visit: &Visit) -> Outcome {

@@ -77,6 +77,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-asks-for-token", "the client uses the implicit grant", || sending(AUTHORIZE, "response_type", "token")),
     fault("client-mislabels-form", "the client declares its token requests as JSON", || at(TOKEN, |call| call.set_header("content-type", JSON))),
     fault("client-omits-challenge", "the client sends no code_challenge", || sending(AUTHORIZE, "code_challenge", "")),
+    fault("client-reuses-challenge", "every login has the same code_challenge", || sending(AUTHORIZE, "code_challenge", "always-the-same")),
     fault("client-loses-verifier", "the client sends another code_verifier", || {
         at(TOKEN, |call| call.set_param("code_verifier", &"v".repeat(43)))
     }),
@@ -114,6 +115,10 @@ pub(super) const FAULTS: &[Fault] = &[
 
     // Tokens.
     fault("client-drops-tokens", "the client never sends its token", || with_token(|call, _| call.remove_header("authorization"))),
+    fault("client-keeps-first-token", "the client sends its first token for good", || {
+        let first = OnceLock::new();
+        with_token(move |call, token| call.set_header("authorization", first.get_or_init(|| format!("Bearer {token}"))))
+    }),
     fault("client-omits-bearer", "the token is sent without its scheme", || with_token(|call, token| call.set_header("authorization", token))),
     fault("client-sends-token-in-query", "the token is in the query too", || with_token(|call, token| call.set_query(&format!("access_token={token}")))),
     fault("client-authorizes-posts-only", "only POST has the token", || {
@@ -193,7 +198,7 @@ fn token_response(edit: fn(&mut Value)) -> Layer {
     answer_with("access_token", move |_, answer| edit(answer))
 }
 
-fn with_token(edit: fn(&mut Call, &str)) -> Layer {
+fn with_token(edit: impl Fn(&mut Call, &str) + Send + Sync + 'static) -> Layer {
     Layer::new().request(move |call| {
         if let Some(token) = credential(&call.head.headers, "Bearer").map(str::to_owned) {
             edit(call, &token);

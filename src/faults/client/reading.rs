@@ -27,6 +27,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-falls-back-on-one-code", "only the commonest refusal leads to initialize", fall_back_on_one_code),
     fault("client-never-retries-version", "error -32022 is final", || Layer::new().message(|_, message| drop(remove_at(message, "/error/data")))),
     fault("client-always-falls-back", "error -32022 leads to initialize", || Layer::new().recode(code::UNSUPPORTED_VERSION, -32000)),
+    fault("client-knows-one-modern-error", "error -32021 leads to initialize", || Layer::new().recode(code::MISSING_CLIENT_CAPABILITY, -32000)),
     fault("client-chokes-on-versions", "an unknown version in server/discover is an error", || {
         Layer::new().result("server/discover", |result| {
             if result["supportedVersions"][0] == "2099-01-01" {
@@ -51,6 +52,9 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-chokes-on-priming", "an event with empty data breaks the stream", || choking_on_bytes(b"data: \n\n")),
     fault("client-chokes-on-escapes", "an escaped slash cannot be read", || choking_on_bytes(b"a\\/b")),
     fault("client-needs-get", "HTTP 405 to a GET is fatal", fail_after_405),
+    fault("client-ignores-get-stream", "the GET stream is opened, but not read", || {
+        Layer::new().messages(|call, message| Vec::from_iter((call.verb() != Method::GET).then_some(message)))
+    }),
     fault("client-needs-session", "an initialize result without a session id is fatal", need_session),
     fault("client-chokes-on-text", "a character that is split between reads cannot be read", || choking_on("Grüße")),
     fault("client-minds-stderr", "a server that says that it logs is taken for broken", || choking_on("logs to stderr")),
@@ -89,6 +93,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-stops-at-empty-cursor", "an empty nextCursor ends the list", || stop_paging(|page| page["nextCursor"] == "")),
     fault("client-chokes-on-negative-ttl", "a negative ttlMs is an error", || choking_on("\"ttlMs\":-1")),
     fault("client-chokes-on-links", "a resource link is an error", || choking_on("resource_link")),
+    fault("client-needs-content", "a result without content blocks is an error", || choking_on("\"content\":[],\"resultType\"")),
     fault("client-needs-object-output", "structuredContent must be an object", || choking_on("\"structuredContent\":[")),
     fault("client-folds-name-case", "tool names are compared without case", || each_tool(|tool| {
         tool["name"] = tool["name"].as_str().map(str::to_lowercase).into();

@@ -95,6 +95,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-no-version-header", "MCP-Protocol-Version is never sent", || without_header(PROTOCOL_VERSION)),
     fault("client-fixed-version-header", "MCP-Protocol-Version is always 2025-11-25", || with_header(PROTOCOL_VERSION, "2025-11-25")),
     fault("client-no-method-header", "Mcp-Method is never sent", || without_header(METHOD)),
+    fault("client-encodes-method", "Mcp-Method has the Base64 form", || on("tools/call", |call| call.set_header(METHOD, "=?base64?dG9vbHMvY2FsbA==?="))),
     fault("client-no-name-header", "Mcp-Name is never sent", || without_header(NAME)),
     fault("client-name-not-encoded", "Mcp-Name is never encoded", || edit_header(NAME, decoded)),
     fault("client-no-task-name-header", "tasks/get has no Mcp-Name", || on("tasks/get", |call| call.remove_header(NAME))),

@@ -54,6 +54,11 @@ impl Said<'_> {
         }
     }
 
+    /// For the headers that have no encoded form.
+    fn equals(&self, name: &str, expected: &Value) -> Ruling {
+        self.mirrors(name, expected, |_| self.exchange.request_header(name) == expected.as_str())
+    }
+
     /// Rules on each annotated parameter of the tool that is called, with the call's arguments.
     fn each_binding(&self, rule: impl Fn(&Binding, &Value) -> Ruling) -> Ruling {
         let params = &self.calls_of("tools/call").next()?["params"];
@@ -102,18 +107,17 @@ fn legacy_version(said: &Said) -> Ruling {
 
 fn negotiated_version(said: &Said) -> Ruling {
     said.header(PROTOCOL_VERSION).filter(|_| said.follows_handshake())?;
-    said.mirrors(PROTOCOL_VERSION, &said.revision.as_str().into(), |named| named == said.revision.as_str())
+    said.equals(PROTOCOL_VERSION, &said.revision.as_str().into())
 }
 
 fn version(said: &Said) -> Ruling {
     let in_body =
         meta::of_request(said.exchange.request()?, meta::PROTOCOL_VERSION).filter(|version| version.is_string())?;
-    said.mirrors(PROTOCOL_VERSION, in_body, |named| in_body == named)
+    said.equals(PROTOCOL_VERSION, in_body)
 }
 
 fn method(said: &Said) -> Ruling {
-    let method = &said.exchange.request()?["method"];
-    said.mirrors(METHOD, method, |named| method == named)
+    said.equals(METHOD, &said.exchange.request()?["method"])
 }
 
 fn name(said: &Said) -> Ruling {

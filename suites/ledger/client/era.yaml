@@ -41,11 +41,9 @@
   text: The version in the initialize request is the newest legacy one that the client supports.
 
 - id: client-era.version-disconnect
-  level: must
+  level: should
   revisions: legacy
-  page: schema#initializeresult
-  earlier:
-    2025-03-26: basic/lifecycle#version-negotiation
+  page: basic/lifecycle#version-negotiation
   text: The client disconnects when the initialize result names a version that it does not support.
 
 - id: client-era.negotiated-version

@@ -87,7 +87,7 @@
   text: SSE comment lines are ignored.
 
 - id: client-http.broken-stream-reissued
-  level: must
+  level: advice
   revisions: modern
   page: changelog#major-changes
   text: A request whose response stream broke is not resumed; to get its answer, the client sends it again under a new id.

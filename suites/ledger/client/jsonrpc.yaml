@@ -268,4 +268,4 @@
   level: must
   revisions: all
   page: basic
-  text: The client supports the base protocol and its lifecycle, so it does not fail on what the specification lets a server send.
+  text: The client supports the base protocol and its lifecycle, so it does not fail on a message that they and the schema allow.

@@ -387,7 +387,7 @@
   earlier:
     2025-11-25: basic/authorization#authorization-code-protection
     2025-03-26: basic/authorization#implementation-requirements
-  text: The authorization request has a code challenge, and the token request has the verifier that matches it.
+  text: Each authorization request has a code challenge of its own, and the token request has the verifier that matches it.
 
 - id: client-oauth.pkce-s256
   level: must

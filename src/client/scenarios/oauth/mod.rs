@@ -193,6 +193,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             ("client-oauth/step-up", scopes::stepped_up),
             ("client-oauth/step-up-union", scopes::earlier_kept),
             ("client-oauth/step-up-limit", scopes::gave_up),
+            ("client-oauth/pkce-fresh", scopes::challenge_renewed),
         ],
     ),
 ];

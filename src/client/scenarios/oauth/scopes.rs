@@ -1,5 +1,6 @@
 //! Which scopes a client asks for, at first and when it needs more.
 
+use http::header::AUTHORIZATION;
 use mcpassay_protocol::oauth::{OFFLINE_ACCESS, Scopes};
 
 use super::{
@@ -40,7 +41,20 @@ pub fn selected(visit: &Visit) -> Outcome {
 pub fn stepped_up(visit: &Visit) -> Outcome {
     let login = Login::of(visit)?;
     let message = format!("after insufficient_scope the client did not ask the user for `{EXTRA_SCOPE}`");
-    refusal(&login)?.ensure(step_up(&login).is_some(), message)
+    let refused = refusal(&login)?;
+    refused.ensure(step_up(&login).is_some(), message)?;
+    let has_new_token = login.issued("access_token").nth(1).is_some();
+    let is_stale = |request: &Step| request.headers.get(AUTHORIZATION) == refused.headers.get(AUTHORIZATION);
+    let keeps_token = has_new_token && login.refusals(403).count() > 1 && login.refusals(403).all(|it| is_stale(&it));
+    refused.ensure(!keeps_token, "the client stepped up, but repeated the call with its old token")
+}
+
+/// A step-up is the one time that a client logs in twice.
+pub fn challenge_renewed(visit: &Visit) -> Outcome {
+    let login = Login::of(visit)?;
+    let Some(request) = step_up(&login) else { return skip("the client does not log in twice") };
+    let earlier = login.authorization()?.required("code_challenge").setup()?;
+    request.ensure(request.param("code_challenge") != Some(earlier), "two logins have the same code_challenge")
 }
 
 pub fn earlier_kept(visit: &Visit) -> Outcome {

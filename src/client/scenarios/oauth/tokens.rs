@@ -54,8 +54,12 @@ pub fn on_every_request(visit: &Visit) -> Outcome {
     let login = Login::of(visit)?;
     login.got_in()?;
     let authorized = login.requests.iter().skip_while(|request| !login.bears_token(request));
-    // A browser sends its preflights without credentials.
-    authorized.filter(|request| request.exchange.verb() != Some(&Method::OPTIONS)).try_for_each(|request| {
+    let is_get = |request: &Step| request.exchange.verb() == Some(&Method::GET);
+    let listens_with_token = login.requests.iter().any(|request| is_get(request) && login.bears_token(request));
+    // A browser's preflights have no credentials, and a GET from before the login may arrive after it.
+    let is_excused =
+        |request: &Step| request.exchange.verb() == Some(&Method::OPTIONS) || (is_get(request) && listens_with_token);
+    authorized.filter(|request| !is_excused(request)).try_for_each(|request| {
         let has_token = login.bears_token(request) || bearer(request).is_some();
         request.ensure(has_token, format!("after the login, {} was sent without the token", request.exchange.subject()))
     })
