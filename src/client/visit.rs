@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use super::{Contract, LAST_TOOL, Scenario, Stage, Tool, venue::Records};
 use crate::{
     results::Transport,
+    tap::is_modern,
     transcript::{Exchange, Frame, history::Handshake},
     verdict::{Outcome, Stop, fail, skip},
 };
@@ -101,9 +102,9 @@ impl Visit {
         Self { revision, transport, contract, ending, stderr, sent, answered, fetches, kept, tools, renamed }
     }
 
-    /// The requests and notifications with this method.
+    /// The requests and notifications with this method. Here and below, a probe that was turned away does not count.
     pub fn requests(&self, method: &str) -> impl Iterator<Item = &Sent> + Clone {
-        self.sent.iter().filter(move |sent| sent.exchange.method() == Some(method))
+        self.sent.iter().filter(move |sent| self.is(&sent.exchange, method))
     }
 
     pub fn has_sent(&self, method: &str) -> bool {
@@ -120,7 +121,7 @@ impl Visit {
 
     /// The first request with this method, with its answer. Without one the check is skipped.
     pub fn exchange(&self, method: &str) -> Outcome<&Arc<Exchange>> {
-        let found = self.answered.iter().find(|exchange| exchange.method() == Some(method));
+        let found = self.answered.iter().find(|exchange| self.is(exchange, method));
         let unanswered = || self.requests(method).next().map(|sent| &sent.exchange);
         found.or_else(unanswered).ok_or_else(|| Stop::Skip(format!("the client never sent {method}")))
     }
@@ -256,9 +257,13 @@ impl Visit {
         self.tools.iter().filter(is_suspect).filter_map(|tool| tool.owner)
     }
 
+    /// A client may probe with any request, and a legacy stage serves none that is modern.
+    fn is(&self, exchange: &Exchange, method: &str) -> bool {
+        exchange.method() == Some(method) && (self.revision.is_modern() || !is_modern(exchange))
+    }
+
     fn is_call_of(&self, exchange: &Exchange, tool: &str) -> bool {
         let name = self.renamed.as_ref().filter(|(ours, _)| ours == tool).map_or(tool, |(_, theirs)| theirs);
-        exchange.method() == Some("tools/call")
-            && exchange.sent_json().is_some_and(|sent| sent["params"]["name"] == name)
+        self.is(exchange, "tools/call") && exchange.sent_json().is_some_and(|sent| sent["params"]["name"] == name)
     }
 }

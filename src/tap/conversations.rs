@@ -116,7 +116,7 @@ impl Known {
 
 /// Any one sign will do, so that a modern request which lacks another is judged as modern. A session outweighs the
 /// header, which may just be wrong.
-fn is_modern(exchange: &Exchange) -> bool {
+pub fn is_modern(exchange: &Exchange) -> bool {
     let message = exchange.sent_json().unwrap_or(&Value::Null);
     let named = meta::of_request(message, meta::PROTOCOL_VERSION).and_then(Value::as_str);
     let in_header = exchange.request_header(PROTOCOL_VERSION).filter(|_| exchange.request_header(SESSION_ID).is_none());

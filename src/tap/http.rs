@@ -153,6 +153,10 @@ impl Reading {
             recording.exchange.transport = Transport::Sse;
             self.channel = Some((target, channel));
         }
+        // Without a session id, a GET stream may have been opened before the `initialize` that it belongs to.
+        if recording.exchange.sent.is_none() && recording.exchange.request_header(SESSION_ID).is_none() {
+            recording.conversation = self.endpoint.conversations.current();
+        }
         match &self.channel {
             Some((_, channel)) => recording.exchange.frames.drain(..).for_each(|frame| channel.server_sent(frame)),
             None => recording.heard(frames),

@@ -12,7 +12,7 @@ mod stdio;
 use std::sync::Arc;
 
 use self::conversations::Conversations;
-pub use self::http::is_compressed;
+pub use self::{conversations::is_modern, http::is_compressed};
 use crate::{
     probe::Observer,
     transcript::{Conversation, Exchange, Frame},

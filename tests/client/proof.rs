@@ -14,6 +14,7 @@ use mcpassay::{
     results::{CheckResult, Level, Status, Transport},
     rules,
 };
+use mcpassay_protocol::Revisions;
 
 /// Long enough for a loaded machine. Only a fault makes the reference wait.
 const PATIENT: Duration = Duration::from_secs(30);
@@ -30,11 +31,12 @@ fn prepare(
     layers: &[String],
     (contract, transport): (Contract, Transport),
     checks: Vec<&'static Check>,
-    timeout: Duration,
+    (revisions, timeout): (Revisions, Duration),
 ) -> Run {
     let driver = Driver { who: Who::Reference(layers.to_vec()), contract, transport };
     let settings = Settings {
         checks: catalogue::with_provokers(checks),
+        revisions: revisions.iter().collect(),
         timeouts: Timeouts::new(timeout),
         jobs: 8,
         ..Settings::default()
@@ -43,7 +45,7 @@ fn prepare(
 }
 
 async fn judge(layers: &[String], way: (Contract, Transport), checks: Vec<&'static Check>) -> Vec<CheckResult> {
-    let run = prepare(layers, way, checks, PATIENT);
+    let run = prepare(layers, way, checks, (Revisions::ALL, PATIENT));
     run.execute().await.unwrap();
     run.results().1
 }
@@ -137,9 +139,13 @@ fn every_check_fails_under_each_of_its_faults() {
         // Some faults show only if the client is quick, and those that hang are quick only with a short timeout.
         // So load may hide one, and it gets further tries with more time.
         let contracts = [Contract::Plain].into_iter().chain(has_own_driver.then_some(Contract::Official));
-        let tries = [1, 2, 4, 8].into_iter().flat_map(|times| contracts.clone().map(move |it| (it, times * HASTY)));
-        for (contract, timeout) in tries.collect::<Vec<_>>() {
-            let run = prepare(&layers, (contract, transport), vec![check], timeout);
+        let thorough = [1, 2, 4, 8].map(|times| (Revisions::ALL, times * HASTY));
+        // One era is enough for most, and takes half the launches.
+        let era = if check.revisions.last.is_modern() { Revisions::MODERN } else { Revisions::LEGACY };
+        let extents = [(era, HASTY)].into_iter().chain(thorough);
+        let tries = extents.flat_map(|extent| contracts.clone().map(move |contract| (contract, extent)));
+        for (contract, extent) in tries.collect::<Vec<_>>() {
+            let run = prepare(&layers, (contract, transport), vec![check], extent);
             if fails(&run, check).await {
                 return Vec::new();
             }

@@ -15,6 +15,7 @@ use mcpassay_protocol::{
     Revision,
     http::{Body, EVENT_STREAM, Handler, Request, json_response, response},
     json, jsonrpc,
+    sse::Event,
 };
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
@@ -94,6 +95,24 @@ async fn each_session_keeps_its_own_revision() {
     }
     let seen: Vec<_> = answered.lock().unwrap().iter().map(|(_, revision)| *revision).collect();
     assert_eq!(seen, revisions.repeat(2));
+}
+
+#[tokio::test]
+async fn a_stream_that_is_opened_before_initialize_belongs_to_the_conversation_that_follows() {
+    let server = Handler::new(async |request: Request| {
+        let ping = Event::message(jsonrpc::request(1, "ping", Value::Null).to_string()).encode();
+        let agreed = jsonrpc::result(1.into(), json!({"protocolVersion": Revision::V2025_03_26}));
+        Ok(match request.body().is_empty() {
+            true => response(StatusCode::OK, EVENT_STREAM, Body::stream(stream::iter([Ok(ping)]))),
+            false => json_response(StatusCode::OK, &agreed),
+        })
+    });
+    let (tap, answered) = tap();
+    let tapped = tap.http(server);
+    let early = tapped.call(Request::default()).await.unwrap();
+    tapped.call(post(&jsonrpc::request(1, "initialize", json!({})), None)).await.unwrap();
+    early.into_body().read(usize::MAX).await.unwrap();
+    assert_eq!(answered.lock().unwrap().last().unwrap().1, Revision::V2025_03_26);
 }
 
 #[test]

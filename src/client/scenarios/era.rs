@@ -23,6 +23,7 @@ use crate::{
     client::{Company, Ending, Judge, Official, Scenario, Stage, Visit},
     faults::{Call, Layer, Reply},
     results::Transport,
+    tap::is_modern,
     transcript::{Exchange, history::Handshake},
     verdict::{Outcome, blocked, fail, skip},
 };
@@ -121,10 +122,8 @@ fn text_400(_: &Call) -> Reply {
 }
 
 fn fell_back(visit: &Visit) -> Outcome {
-    let Some(probe) = visit.sent.iter().find(|sent| sent.revision.is_modern()) else {
-        return skip("the client does not probe");
-    };
-    let probe = visit.exchange(probe.exchange.method().unwrap_or_default())?;
+    let mut exchanges = visit.answered.iter().chain(visit.sent.iter().map(|sent| &sent.exchange));
+    let Some(probe) = exchanges.find(|exchange| is_modern(exchange)) else { return skip("the client does not probe") };
     match visit.ending {
         _ if visit.has_sent("initialize") => Ok(()),
         Ending::Unwatched => skip("the client may not speak the legacy era"),

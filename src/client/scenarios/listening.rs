@@ -4,6 +4,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http::{Method, StatusCode};
 use mcpassay_protocol::{
+    headers::SESSION_ID,
     http::{Body, EVENT_STREAM, response},
     jsonrpc,
     sse::Event,
@@ -41,7 +42,7 @@ fn opens_stream(visit: &Visit) -> Outcome {
 fn offer_stream(stage: &mut Stage) {
     let (opened, latest) = watch::channel(Latest::None);
     stage.layer(Layer::new().instead(move |call| {
-        (call.verb() == Method::GET).then(|| {
+        (call.verb() == Method::GET && call.header(SESSION_ID).is_some()).then(|| {
             let (events, mut queued) = mpsc::unbounded_channel();
             opened.send_replace(Some(events));
             let chunks = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok);

@@ -24,7 +24,7 @@ pub(super) const FAULTS: &[Fault] = &[
     oddity("client-modern-only", "the client never falls back", || {
         Layer::new().instead(|call| (call.method() == "initialize" || call.message.is_null()).then_some(Reply::Status(403)))
     }),
-    oddity("client-talkative", "the client also logs, listens, times out, cancels, traces, reports progress and shows icons", talkative),
+    oddity("client-talkative", "the client also probes with a listing, logs, listens, times out, cancels, traces, reports progress and shows icons", talkative),
     oddity("client-runs-tasks", "the client runs elicitations as tasks", run_tasks),
 ];
 
@@ -64,7 +64,19 @@ fn talkative() -> Layer {
         post(&server, &head, cancellation(call["id"].clone())).await;
         Err(io::ErrorKind::TimedOut.into())
     });
-    extras.and(impatient).and(annotated).and(reporting).and(fetching("/icons/own.png", |_| Default::default()))
+    let probing = around(async |server, request: Request| {
+        let (probe, (head, _)) = (message_of(&request), request.clone().into_parts());
+        if probe["method"] == "server/discover" {
+            post(&server, &head, like(&probe, "tools/list", json!({}))).await;
+        }
+        server.call(request).await
+    });
+    extras
+        .and(probing)
+        .and(impatient)
+        .and(annotated)
+        .and(reporting)
+        .and(fetching("/icons/own.png", |_| Default::default()))
 }
 
 fn run_tasks() -> Layer {
