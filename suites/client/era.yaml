@@ -201,8 +201,8 @@
   revisions: modern
   requirements: [client-http.inspect-400, client-era.modern-error-no-fallback, client-era.unsupported-version-retry]
   why: The server is modern, and the fallback hides what is wrong.
-  fix: Report the error. Fall back only if its code is none of -32020, -32021 and -32022.
-  faults: [client-always-falls-back, client-knows-one-modern-error]
+  fix: Report that there is no version in common.
+  faults: [client-always-falls-back]
 
 - id: client-era/dual-era-server
   title: A server that lists older and newer versions is used

@@ -46,10 +46,6 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     Scenario::new("version-retry", refuse_version_once, &[("client-era/version-retry", retried)]).opens(),
     Scenario::new("dual-era", serve_both_eras, &[("client-era/dual-era-server", began)]).opens(),
     Scenario::new("no-common-version", refuse_every_version, &[("client-era/no-fallback", stayed_modern)]).alone(),
-    Scenario::new("missing-capability", require_capability, &[("client-era/no-fallback", stayed_modern)])
-        .alone()
-        .official(Official::Unable)
-        .needs(|visit| if visit.transport == Transport::Http { Ok(()) } else { skip("only HTTP lists the errors") }),
     Scenario::new("unknown-version", answer_unknown_version, &[("client-era/unknown-version", disconnected)]).alone(),
     Scenario::new("older-revision", |_| {}, &[("client-era/older-revision", coped_with_older)])
         .served(V2025_06_18)
@@ -141,11 +137,12 @@ fn fell_back(visit: &Visit) -> Outcome {
 }
 
 fn remembered(visit: &Visit) -> Outcome {
-    let mut probes = visit.sent.iter().filter(|sent| sent.revision.is_modern() && sent.exchange.request().is_some());
+    let since = visit.sent.iter().skip_while(|sent| sent.exchange.method() != Some("initialize"));
+    let mut probes = since.filter(|sent| sent.revision.is_modern() && sent.exchange.request().is_some());
     match (visit.requests("initialize").count(), visit.has_tried_modern()) {
         (0, _) | (_, false) => skip("the client does not fall back"),
-        // Each connection may probe, and try once more.
-        (connections, _) => probes.nth(2 * connections).map_or(Ok(()), |again| {
+        // One probe may have been overtaken, and each further connection may probe and try once more.
+        (connections, _) => probes.nth(2 * connections - 1).map_or(Ok(()), |again| {
             fail(&again.exchange, "the client keeps sending modern requests to a server that it has found to be legacy")
         }),
     }
@@ -215,15 +212,14 @@ fn refuse_version_once(stage: &mut Stage) {
     }));
 }
 
-fn modern_refusal(visit: &Visit) -> Outcome<&Arc<Exchange>> {
-    const CODES: [Option<i64>; 2] = [Some(code::UNSUPPORTED_VERSION), Some(code::MISSING_CLIENT_CAPABILITY)];
+fn version_refusal(visit: &Visit) -> Outcome<&Arc<Exchange>> {
     let mut modern = visit.answered.iter().filter(|exchange| exchange.method() != Some("initialize"));
-    let refusal = modern.find(|exchange| CODES.contains(&exchange.error_code()));
+    let refusal = modern.find(|exchange| exchange.error_code() == Some(code::UNSUPPORTED_VERSION));
     refusal.map_or_else(|| skip("the client sent no modern request"), Ok)
 }
 
 fn retried(visit: &Visit) -> Outcome {
-    let refusal = modern_refusal(visit)?;
+    let refusal = version_refusal(visit)?;
     match visit.sent.iter().filter(|sent| sent.revision.is_modern() && sent.exchange.request().is_some()).count() {
         2.. => Ok(()),
         _ => fail(refusal, "the client did not retry, though the error lists a version that it supports"),
@@ -234,17 +230,11 @@ fn refuse_every_version(stage: &mut Stage) {
     refuse(stage, |call| unsupported_version(call, "2099-01-01"));
 }
 
-fn require_capability(stage: &mut Stage) {
-    let data = json!({"requiredCapabilities": {"extensions": {"invalid.mcpassay/unknown": {}}}});
-    let error = RpcError::new(code::MISSING_CLIENT_CAPABILITY, "Missing required client capability").with_data(data);
-    refuse(stage, move |call| Reply::Message(400, jsonrpc::error(call.id(), &error)));
-}
-
 fn stayed_modern(visit: &Visit) -> Outcome {
-    let refusal = modern_refusal(visit)?;
+    let refusal = version_refusal(visit)?;
     let mut from_probe = visit.sent.iter().skip_while(|sent| !sent.revision.is_modern());
     match from_probe.next().zip(from_probe.find(|sent| sent.exchange.method() == Some("initialize"))) {
-        None => visit.survived(refusal, "a modern error that it cannot mend"),
+        None => visit.survived(refusal, "an error that lists no version that it supports"),
         Some((probe, fallback)) if fallback.at - probe.at > PROBE_PATIENCE => {
             blocked("the client fell back so late that its probe may have timed out; try again on a quieter machine")
         }

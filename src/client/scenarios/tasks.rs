@@ -48,9 +48,10 @@ pub(super) const SCENARIOS: &[Scenario] = &[
 const EXTENSION: &str = "/extensions/io.modelcontextprotocol~1tasks";
 const TOOL: &str = "slow_job";
 const TASK_ID: &str = "task:7/a b";
-const INTERVAL: Duration = Duration::from_millis(100);
-/// The polls that find the task at work.
-const WORKING_POLLS: usize = 2;
+/// While the task is at work. A client that does not wait polls sooner, even on a busy machine.
+const INTERVAL: Duration = Duration::from_millis(400);
+/// In any other status, where the wait is not judged.
+const SHORT_INTERVAL: Duration = Duration::from_millis(20);
 /// A client that leaves a question unanswered for this many polls gets its result all the same.
 const MAX_POLLS: usize = 12;
 
@@ -68,8 +69,8 @@ impl Progress {
 }
 
 fn task(status: &str, (ttl, interval): (&str, &str)) -> Value {
-    let time = "2026-01-01T00:00:00Z";
-    json!({"taskId": TASK_ID, "status": status, "createdAt": time, "lastUpdatedAt": time, ttl: null, interval: INTERVAL.as_millis()})
+    let (time, pause) = ("2026-01-01T00:00:00Z", if status == "working" { INTERVAL } else { SHORT_INTERVAL });
+    json!({"taskId": TASK_ID, "status": status, "createdAt": time, "lastUpdatedAt": time, ttl: null, interval: pause.as_millis()})
 }
 
 fn modern_task(status: &str, member: &str, value: Value) -> Value {
@@ -104,7 +105,7 @@ fn run_task(stage: &mut Stage) {
         let mut result = Tool::done();
         result["resultType"] = "complete".into();
         call.result(match progress.polls {
-            ..=WORKING_POLLS => modern_task("working", "statusMessage", "At work.".into()),
+            1 => modern_task("working", "statusMessage", "At work.".into()),
             _ if is_asking && takes_forms(&polling, call) => modern_task(
                 "input_required",
                 "inputRequests",
@@ -140,7 +141,7 @@ fn followed(visit: &Visit) -> Outcome {
 /// The time runs from before the first poll was answered, so load can only lengthen it.
 fn kept_interval(visit: &Visit) -> Outcome {
     let mut polls = visit.requests("tasks/get");
-    match polls.next().zip(polls.next()) {
+    match polls.next().zip(polls.next()).filter(|_| has_seen(visit, "working")) {
         None => skip("the client polled no task twice"),
         Some((first, second)) if second.at - first.at >= INTERVAL.mul_f64(0.8) => Ok(()),
         Some(_) => fail(
@@ -210,7 +211,7 @@ fn run_legacy_task(stage: &mut Stage) {
         progress.polls += 1;
         call.result(legacy_task(match progress.polls {
             _ if progress.answered_at.is_some() => "completed",
-            ..=WORKING_POLLS => "working",
+            1 => "working",
             polls if polls < MAX_POLLS => "input_required",
             _ => "completed",
         }))

@@ -27,7 +27,6 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-falls-back-on-one-code", "only the commonest refusal leads to initialize", fall_back_on_one_code),
     fault("client-never-retries-version", "error -32022 is final", || Layer::new().message(|_, message| drop(remove_at(message, "/error/data")))),
     fault("client-always-falls-back", "error -32022 leads to initialize", || Layer::new().recode(code::UNSUPPORTED_VERSION, -32000)),
-    fault("client-knows-one-modern-error", "error -32021 leads to initialize", || Layer::new().recode(code::MISSING_CLIENT_CAPABILITY, -32000)),
     fault("client-chokes-on-versions", "an unknown version in server/discover is an error", || {
         Layer::new().result("server/discover", |result| {
             if result["supportedVersions"][0] == "2099-01-01" {
