@@ -66,7 +66,7 @@
   requirements: [client-http.session-404-reinitialize]
   why: After a server restarts, every request of the client fails.
   fix: Drop the session id, and initialize again before the next request.
-  faults: [client-keeps-dead-session]
+  faults: [client-keeps-dead-session, client-keeps-first-session]
 
 - id: client-http/sessionless
   title: A server that gives no session id is used

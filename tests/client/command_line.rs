@@ -55,7 +55,7 @@ fn a_program_that_hides_its_errors_is_not_blamed_for_exiting_0() {
 #[test]
 fn a_program_that_minds_the_servers_stderr_is_found() {
     let folder = Folder::new();
-    folder.write("client.sh", &format!(r#"{CLIENT} -- sh -c '"$@" 2>>"$0"' log$$ "$@" && ! [ -s log$$ ]"#));
+    folder.write("client.sh", format!(r#"{CLIENT} -- sh -c '"$@" 2>>"$0"' log$$ "$@" && ! [ -s log$$ ]"#));
     let ran = folder
         .run("client --format json --timeout 60 --stdio --revision 2026-07-28 --only client-stdio -- sh client.sh");
     assert_eq!(Vec::from_iter(ran.failures().into_iter().map(|failure| failure.id)), ["client-stdio/stderr-tolerated"]);

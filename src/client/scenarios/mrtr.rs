@@ -115,7 +115,8 @@ fn ask_in_rounds(stage: &mut Stage) {
     }));
     // The second round has no state, so that of the first must not linger.
     stage.tool(in_rounds(EVERY_KIND, move |call, round| match (round, confirmation(&third, call)) {
-        (0, _) => Some(asking(every_kind(&third, call, &page), Some("first round"))),
+        // A client without forms meets the empty state only here.
+        (0, forms) => Some(asking(every_kind(&third, call, &page), Some(if forms.is_empty() { "" } else { "first" }))),
         (1, requests) if !requests.is_empty() => Some(asking(requests, None)),
         _ => None,
     }));

@@ -151,11 +151,20 @@ fn started_over(visit: &Visit) -> Outcome {
         Some(renewal) if renewal.request_header(SESSION_ID).is_some() => {
             fail(renewal, "the new initialize carries the id of the lost session")
         }
-        Some(_) => Ok(()),
+        Some(_) => left_lost_session(visit, loss),
         None if visit.ending == Ending::Unwatched && visit.requests("tools/call").count() < 2 => {
             skip("no tool was called after the 404")
         }
         None => fail(loss, format!("after HTTP 404 the client sent no new initialize, and {}", visit.ending)),
+    }
+}
+
+/// Calls that were under way may still name the lost session, but a second `notifications/initialized` may not.
+fn left_lost_session(visit: &Visit, loss: &Exchange) -> Outcome {
+    let is_stale = |notice: &&Sent| notice.exchange.request_header(SESSION_ID) == loss.request_header(SESSION_ID);
+    match visit.requests("notifications/initialized").filter(is_stale).nth(1) {
+        Some(notice) => fail(&notice.exchange, "the client initialized again, but kept the id of the lost session"),
+        None => Ok(()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Flaws in the requests and notifications that a client sends.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -84,6 +84,10 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-posts-plain-text", "the Content-Type is text/plain", || with_header("content-type", "text/plain")),
     fault("client-forgets-session", "calls have no session id", || on("tools/call", |call| call.remove_header(SESSION_ID))),
     fault("client-lowercases-session", "the session id is sent in lower case", || edit_header(SESSION_ID, str::to_lowercase)),
+    fault("client-keeps-first-session", "a new session's id does not replace the old", || {
+        let first = OnceLock::new();
+        edit_header(SESSION_ID, move |id| first.get_or_init(|| id.to_owned()).clone())
+    }),
     fault("client-never-deletes", "the session is never ended", || {
         Layer::new().instead(|call| (call.verb() == Method::DELETE).then_some(Reply::Status(200)))
     }),
@@ -144,9 +148,9 @@ fn decoded(header: &str) -> String {
     headers::decode(header.as_bytes()).map_or(header.into(), Into::into)
 }
 
-fn edit_header(name: &'static str, edit: fn(&str) -> String) -> Layer {
+fn edit_header(name: &'static str, edit: impl Fn(&str) -> String + Send + Sync + 'static) -> Layer {
     Layer::new()
-        .request(move |call| call.header(name).map(edit).into_iter().for_each(|value| call.set_header(name, &value)))
+        .request(move |call| call.header(name).map(&edit).into_iter().for_each(|value| call.set_header(name, &value)))
 }
 
 fn edit_text(pointer: &'static str, edit: fn(&str) -> String) -> Layer {
