@@ -17,7 +17,7 @@ use mcpassay::{
 use mcpassay_protocol::Revisions;
 
 /// Long enough for a loaded machine. Only a fault makes the reference wait.
-const PATIENT: Duration = Duration::from_secs(30);
+const PATIENT: Duration = Duration::from_secs(60);
 const HASTY: Duration = Duration::from_secs(1);
 
 fn chosen_checks() -> Vec<&'static Check> {
@@ -38,7 +38,8 @@ fn prepare(
         checks: catalogue::with_provokers(checks),
         revisions: revisions.iter().collect(),
         timeouts: Timeouts::new(timeout),
-        jobs: 8,
+        // All launches share this process, so with more of them a busy machine would starve each past its timeouts.
+        jobs: 2,
         ..Settings::default()
     };
     Run::new(driver, settings, Progress::hidden())
