@@ -93,7 +93,7 @@ def watch() -> None:
 
 
 def clients() -> None:
-    """One driver under both suites. The official one starts all of a revision's scenarios at once, or takes just one."""
+    """One driver under both suites. The official one starts a revision's scenarios all at once, or takes just one."""
     driver, revisions = [RUN, "ts-driver"], ("2025-11-25", "2026-07-28")
     suite = [RUN, "conformance", "client", "--command", f"'{RUN}' ts-driver"]
     singly = []
