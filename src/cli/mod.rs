@@ -120,7 +120,12 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    if matches!(command, Command::Fuzz(fuzz::Command::Server(_))) {
+        // One loop hands out all the cases, and waking another thread for each costs more than it saves.
+        builder.worker_threads(1);
+    }
+    let runtime = builder.thread_stack_size(STACK_BYTES).enable_all().build()?;
     let exit = runtime.block_on(runtime.spawn(command.run()));
     // A read of standard input cannot be interrupted, so blocking threads are not waited for long.
     runtime.shutdown_timeout(std::time::Duration::from_millis(50));

@@ -243,13 +243,13 @@ impl Session {
     }
 
     /// Sends `draft`, and leaves the reading to the caller. Over HTTP it waits for the response's head.
-    pub async fn open(&self, draft: Draft) -> Outcome<Live> {
-        let sent = match (&draft.raw, &draft.message) {
+    pub async fn open(&self, mut draft: Draft) -> Outcome<Live> {
+        let headers = self.headers(&draft, draft.raw.is_some() || !draft.message.is_null())?;
+        let sent = match (&draft.raw, draft.message.take()) {
             (Some(raw), _) => Some(Frame::parse(raw.clone())),
             (None, Value::Null) => None,
-            (None, message) => Some(Frame::of(message.clone())),
+            (None, message) => Some(Frame::of(message)),
         };
-        let headers = self.headers(&draft, sent.is_some())?;
         if let Some(tool) =
             sent.as_ref().and_then(|sent| self.probe().policy.forbidden_in(sent, draft.raw.is_some(), &headers))
         {

@@ -25,6 +25,8 @@ pub struct Seen<'a> {
     /// this revision's, so only rules for all revisions are applied, and no message is held against a shape.
     pub is_on_revision: bool,
     request: Option<&'a Value>,
+    /// Of the request. Most rules ask for it first.
+    method: Option<&'a str>,
     result: Option<&'a Value>,
     inspected: OnceCell<Vec<Inspected<'a>>>,
     schemas: OnceCell<Vec<schema::Judged<'a>>>,
@@ -49,6 +51,7 @@ impl<'a> Seen<'a> {
             revision,
             is_on_revision,
             request,
+            method: request.and_then(jsonrpc::method),
             result,
             inspected: OnceCell::new(),
             schemas: OnceCell::new(),
@@ -57,7 +60,7 @@ impl<'a> Seen<'a> {
 
     /// The request, if it had a sound envelope and this method.
     pub fn request(&self, method: &str) -> Option<&'a Value> {
-        self.request.filter(|request| request["method"] == method)
+        self.request.filter(|_| self.method == Some(method))
     }
 
     /// The result of a request with this method.
