@@ -10,6 +10,9 @@ use crate::report::words::join;
 /// The string that stands for a case's bulk.
 pub const BULK: &str = "BULK";
 const BULK_AS_JSON: &str = "\"BULK\"";
+/// One level of what is both deep and broad, which is slow for a walk that does work for each step of each path.
+const BROAD_SCHEMA: &str = r#"{"allOf":[{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},"#;
+const BROAD_ARRAY: &str = "[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,";
 
 /// A small schema, and the large or deep part that goes into it. Kept apart, they stay cheap to shrink and short to
 /// show, and the bulk can be deeper than a [`Value`] may safely be.
@@ -27,6 +30,8 @@ pub enum Bulk {
     NestedObjects,
     ManySchemas,
     ManyArrays,
+    BroadNestedSchemas,
+    BroadNestedArrays,
     Letters,
     WideCharacters,
 }
@@ -64,10 +69,20 @@ impl Bulk {
             Self::NestedObjects => ("", r#"{"a":"#, "0", "}", "nested objects"),
             Self::ManySchemas => (r#"{"anyOf":["#, "{},", "{}]}", "", "more empty schemas in one `anyOf`"),
             Self::ManyArrays => ("[", "[],", "[]]", "", "more empty arrays in one array"),
+            Self::BroadNestedSchemas => ("", BROAD_SCHEMA, "{}", "]}", "levels of `allOf`, each with 24 empty schemas"),
+            Self::BroadNestedArrays => ("", BROAD_ARRAY, "0", "]", "nested arrays, each with 40 numbers"),
             Self::Letters => ("\"", "a", "\"", "", "letters in a string"),
             Self::WideCharacters => ("\"", "😀", "\"", "", "four-byte characters in a string"),
         };
         Recipe { start, before, middle, after, unit }
+    }
+
+    fn corners(self) -> &'static [Corner] {
+        match self {
+            Self::NestedSchemas | Self::NestedProperties | Self::NestedArrays | Self::NestedObjects => &[Corner::Depth],
+            Self::ManySchemas | Self::ManyArrays | Self::Letters | Self::WideCharacters => &[Corner::Size],
+            Self::BroadNestedSchemas | Self::BroadNestedArrays => &[Corner::Depth, Corner::Size],
+        }
     }
 
     pub fn bytes_each(self) -> usize {
@@ -147,10 +162,7 @@ impl Case {
     }
 
     pub fn corners(&self) -> BTreeSet<Corner> {
-        let mut corners = BTreeSet::from_iter(self.bulk.map(|(bulk, _)| match bulk {
-            Bulk::NestedSchemas | Bulk::NestedProperties | Bulk::NestedArrays | Bulk::NestedObjects => Corner::Depth,
-            Bulk::ManySchemas | Bulk::ManyArrays | Bulk::Letters | Bulk::WideCharacters => Corner::Size,
-        }));
+        let mut corners: BTreeSet<_> = self.bulk.iter().flat_map(|(bulk, _)| bulk.corners()).copied().collect();
         for (key, value) in members(&self.outline) {
             let text = value.as_str().unwrap_or_default();
             let has_reference = || members(value).any(|(key, _)| key == "$ref");

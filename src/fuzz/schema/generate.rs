@@ -74,20 +74,24 @@ fn bulky(rng: &mut impl Rng) -> Case {
         NestedObjects,
         ManySchemas,
         ManyArrays,
+        BroadNestedSchemas,
+        BroadNestedArrays,
         Letters,
         WideCharacters,
     ];
     let bulk = pick(rng, &kinds);
     let part = match bulk {
-        NestedSchemas | NestedProperties | ManySchemas => json!(BULK),
-        NestedArrays | NestedObjects | ManyArrays => json!({pick(rng, &["const", "default", "x-data"]): BULK}),
+        NestedSchemas | NestedProperties | ManySchemas | BroadNestedSchemas => json!(BULK),
+        NestedArrays | NestedObjects | ManyArrays | BroadNestedArrays => {
+            json!({pick(rng, &["const", "default", "x-data"]): BULK})
+        }
         Letters | WideCharacters => json!({"description": BULK}),
     };
     let uses = pick(rng, &[0, 1, 2, Budget::Expansions.limit(), Budget::Expansions.limit()]);
     let filling = Budget::Size.limit() / bulk.bytes_each();
     let amount = match rng.random_range(0..5) {
         0 => near(rng, Budget::Depth.limit() - 1),
-        1 => filling / uses.max(1) - rng.random_range(0..32),
+        1 => (filling / uses.max(1)).saturating_sub(rng.random_range(0..32)).max(1),
         2 => rng.random_range(1..filling),
         3 => filling - 16,
         _ => 4 * filling,
