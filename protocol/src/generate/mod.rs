@@ -52,6 +52,7 @@ pub use self::requests::{prompt_arguments, template_uri, template_uri_with, temp
 pub use self::role::split_name;
 use self::shape::Shape;
 pub use self::shrink::shrink;
+pub use self::text::words;
 use crate::schema::{Problem, Validator, Validity};
 
 /// [`Generator::boundaries`] and [`Generator::invalid`] each give at most this many samples.
@@ -151,7 +152,7 @@ impl Generator {
     }
 
     /// Valid values that code may single out: the words and numbers of the descriptions, names that mean something to
-    /// a runtime, and small numbers. The places take turns, so any prefix is well spread.
+    /// a runtime, small numbers, and all of a short range. The places take turns, so any prefix is well spread.
     pub fn special(&self) -> Vec<Sample> {
         self.series(|builder, place| builder.special(place))
     }

@@ -124,7 +124,7 @@ pub fn bound<'g>(shape: &Shape<'g>, upper: bool) -> Option<&'g Bound> {
     bounds.reduce(|tightest, next| if tightest.holds(next.at) { next } else { tightest })
 }
 
-fn range(shape: &Shape) -> (f64, f64) {
+pub fn range(shape: &Shape) -> (f64, f64) {
     (bound(shape, false).map_or(f64::MIN, |bound| bound.at), bound(shape, true).map_or(f64::MAX, |bound| bound.at))
 }
 
