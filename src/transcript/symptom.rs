@@ -84,6 +84,8 @@ static MASKED: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"^Error executing tool [^ :]+$",
         r"^Error calling tool '[^']+'$",
+        // All that Python says of a `KeyError` is the key.
+        r"^Error executing tool [^ :]+: '[^']*'$",
         r"^(?i-u:internal (?:server )?error)\.?$",
     ])
 });
@@ -206,6 +208,7 @@ mod tests {
         for text in [
             "Error executing tool add",
             "Error executing tool add: list index out of range",
+            "Error executing tool add: 'colour'",
             "Error calling tool 'add': 'colour'",
             "Cannot read properties of undefined (reading 'length')",
             "note.trim is not a function",
