@@ -37,6 +37,10 @@ impl Lane {
         self.session.lock().expect("no holder of the session panics").clone()
     }
 
+    pub fn replace(&self, session: Session) {
+        *self.session.lock().expect("no holder of the session panics") = session;
+    }
+
     /// Finds out whether the server is up, after something went wrong on the session `used`.
     pub async fn examine(&self, used: &Session) -> Health {
         let Err(unanswered) = used.check_pulse().await else { return Health::Up };
@@ -57,7 +61,7 @@ impl Lane {
         }
         lost.abandon().await;
         let session = lost.sibling(full_capabilities(lost.revision())).await?;
-        *self.session.lock().expect("no holder of the session panics") = session.clone();
+        self.replace(session.clone());
         session.handshake().await?;
         session.listen();
         Ok(())

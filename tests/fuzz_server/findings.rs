@@ -32,6 +32,7 @@ async fn failures(server: Layer, transport: Transport, cases: u64, folder: &Path
         allowed_tools: every_tool(),
         examples: Default::default(),
         timeouts: Timeouts::new(TIMEOUT),
+        least_hang: TIMEOUT,
         jobs: 4,
         seed: 1,
         time: Duration::from_secs(600),
@@ -83,6 +84,7 @@ async fn assert_found(planted: Planted, transport: Transport, cases: u64, expect
 #[tokio::test]
 async fn a_length_a_word_and_a_combination() {
     let expected = [
+        r#"fuzz/internal-error: tool `initial` with {"word":""} got"#,
         r#"fuzz/internal-error: tool `search` with {"query":"everything"} got"#,
         r#"fuzz/internal-error: tool `search` with {"query":"xxxxxxxx…" (41 characters)} got"#,
         r#"fuzz/internal-error: tool `ship` with {"zone":"far","kilos":0,"fragile":true} got"#,

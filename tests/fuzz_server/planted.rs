@@ -43,9 +43,15 @@ pub fn arguments(is_buggy: bool) -> Layer {
     serving(move |builder| {
         let text = json!({"type": "string"});
         let parcel = json!({"zone": {"enum": ["home", "near", "far"]}, "kilos": {"type": "integer"}, "fragile": {"type": "boolean"}});
-        let is_odd = |text: &str| text.len() > 40 || text == "everything";
+        let search = move |call: &Call| match call.text("query") {
+            "everything" if is_buggy => Err(Error::failed("Cannot read properties of undefined (reading 'all')")),
+            query => throws_if(is_buggy && query.len() > 40),
+        };
+        // One slip, which empty text, blanks and symbols all run into.
+        let initial = move |call: &Call| throws_if(is_buggy && !call.text("word").contains(char::is_alphanumeric));
         builder
-            .tool(tool("search", json!({"query": text}), move |call| throws_if(is_buggy && is_odd(call.text("query")))))
+            .tool(tool("search", json!({"query": text}), search))
+            .tool(tool("initial", json!({"word": text}), initial))
             .tool(tool("ship", parcel, move |call| {
                 throws_if(is_buggy && call.arguments == json!({"zone": "far", "kilos": 0, "fragile": true}))
             }))

@@ -1,6 +1,6 @@
 //! `mcpassay fuzz server`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use futures_util::FutureExt;
 
@@ -14,6 +14,9 @@ use crate::{
     results::{Command, Report},
     run,
 };
+
+/// Unless `--timeout` says how long an answer may take, this much silence will do for a hang.
+const LEAST_HANG: Duration = Duration::from_secs(5);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -47,6 +50,7 @@ impl Args {
             allowed_tools: self.target.allowed_tools(&config)?,
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
             timeouts: self.target.timeouts(),
+            least_hang: self.target.timeout.unwrap_or(LEAST_HANG),
             jobs: self.jobs.into(),
             seed: super::seed_of_shard(seed, self.selection.shard),
             time: self.campaign.time,

@@ -56,6 +56,8 @@ pub struct Sighting {
     pub position: (usize, u32),
     /// The server served nobody afterwards.
     pub is_fatal: bool,
+    /// How long after its answer the server went down, if it did answer.
+    pub delay: Option<Duration>,
 }
 
 /// How a case is to be run.
@@ -173,17 +175,9 @@ impl Attempt {
 
 impl Sighting {
     pub fn new(check: &'static Check, detail: String, exchange: &Arc<Exchange>, revision: Revision) -> Self {
-        let (signature, focus) = Default::default();
-        Self {
-            check,
-            signature,
-            detail,
-            focus,
-            exchange: exchange.clone(),
-            revision,
-            position: (0, 1),
-            is_fatal: false,
-        }
+        let (signature, focus, is_fatal, delay) = Default::default();
+        let (exchange, position) = (exchange.clone(), (0, 1));
+        Self { check, signature, detail, focus, exchange, revision, position, is_fatal, delay }
     }
 
     pub fn is(&self, kind: Kind) -> bool {

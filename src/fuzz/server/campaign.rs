@@ -20,10 +20,7 @@ use super::{
     rig::Condition,
     triage::Triage,
 };
-use crate::{
-    report::{progress::Progress, words::count},
-    results::Transport,
-};
+use crate::report::{progress::Progress, words::count};
 
 /// The time is split into at least this many rounds. The revisions take turns, and after each round the new findings
 /// are tried on a fresh server.
@@ -33,12 +30,15 @@ const LONGEST_ROUND: Duration = Duration::from_secs(15);
 const STARTS_BETWEEN_AUDITS: u32 = 8;
 /// This many cases go one at a time, overlapping only with slow ones, so that it is plain which one did harm.
 const CAREFUL_CASES: u64 = 8000;
+/// The longest head start. A server that cannot be started again gives one chance to see what killed it.
 const HEAD_START: Duration = Duration::from_millis(25);
 const LONG_HEAD_START: Duration = Duration::from_millis(400);
-/// How long cases that are under way are waited for when a round ends.
+/// How long cases that are under way are waited for when a round ends and one of them may have blocked the server.
 const LANDING: Duration = Duration::from_millis(1200);
 /// The most that a mutation is charged: it mostly waits for silence, which costs the server nothing.
 const MUTATION_COST: Duration = Duration::from_millis(10);
+/// One part in this many of the time is kept for taking leave of the server.
+const WINDING_UP: u32 = 100;
 /// The live line is brought up to date after this many cases.
 const SHOWN_EVERY: u64 = 16;
 
@@ -52,7 +52,7 @@ pub struct Campaign<'a> {
     /// The cases under way, by their number.
     flights: BTreeMap<u64, Flight>,
     tasks: JoinSet<(u64, Attempt)>,
-    /// Cases that a restart cut off.
+    /// Cases that a restart or the end of a round cut off.
     retries: VecDeque<(Ticket, Arc<Case>)>,
     began: Instant,
 }
@@ -71,29 +71,30 @@ impl<'a> Campaign<'a> {
         Self { settings, planner, triage, cases, fuzzed, flights, tasks, retries, began: Instant::now() }
     }
 
-    /// Fuzzes until `end`, and then settles what is still in doubt.
-    pub async fn run(&mut self, end: Instant, progress: &Progress) {
+    /// Fuzzes for as long as that leaves time to settle what is still in doubt, and then settles it.
+    pub async fn run(&mut self, progress: &Progress) {
         let revisions: Vec<_> = self.triage.rig.lanes.iter().map(|lane| lane.offer.revision).collect();
         let (rounds, all_cases) = (ROUNDS.max(revisions.len() as u32), self.settings.cases.unwrap_or(u64::MAX));
+        let (end, mut audited) = (self.triage.end, self.began);
         let length = match self.settings.cases {
             Some(_) => self.settings.time,
             None => (end.saturating_duration_since(self.began) / rounds).min(LONGEST_ROUND),
         };
-        let mut audited = self.began;
         for revision in revisions.into_iter().cycle() {
             self.triage.rig.switch_to(revision).await;
             self.fuzzed.extend((!self.fuzzed.contains(&revision)).then_some(revision));
             let quota = all_cases.min(self.cases.saturating_add(all_cases.div_ceil(rounds.into())));
             let (before, round_end) = (self.cases, Instant::now() + length);
-            self.explore(if round_end + length / 2 > end { end } else { round_end }, end, quota, progress).await;
-            if self.is_over(end) || self.cases >= all_cases || self.cases == before {
-                break;
-            }
-            if !self.triage.is_waiting_on_server()
-                && audited.elapsed() > self.triage.rig.restart_cost * STARTS_BETWEEN_AUDITS
-            {
+            self.explore(if round_end + length / 2 > end { end } else { round_end }, quota, progress).await;
+            self.land_all().await;
+            let is_audit_time =
+                self.is_over() || audited.elapsed() > self.triage.rig.restart_cost * STARTS_BETWEEN_AUDITS;
+            if is_audit_time && !self.triage.is_waiting_on_server() {
                 self.triage.audit().await;
                 audited = Instant::now();
+            }
+            if self.is_over() || self.cases >= all_cases || self.cases == before {
+                break;
             }
         }
         progress.set_label("confirming the findings");
@@ -104,15 +105,15 @@ impl<'a> Campaign<'a> {
         self.triage.last_waits().await;
     }
 
-    /// Time is kept back for trying the newest findings on a fresh server.
-    fn is_over(&self, end: Instant) -> bool {
-        let audit = if self.triage.has_audit_due() { self.triage.rig.restart_cost * 3 } else { Duration::ZERO };
-        self.triage.rig.down.is_some() || Instant::now() + audit.min(self.settings.time / 6) >= end
+    /// Up to half of the time is kept back for the findings that are still in doubt.
+    fn is_over(&self) -> bool {
+        let owed = self.triage.time_for_audit() + self.triage.time_for_last_waits() + self.settings.time / WINDING_UP;
+        self.triage.rig.down.is_some() || Instant::now() + owed.min(self.settings.time / 2) >= self.triage.end
     }
 
-    async fn explore(&mut self, round_end: Instant, end: Instant, quota: u64, progress: &Progress) {
+    async fn explore(&mut self, round_end: Instant, quota: u64, progress: &Progress) {
         // Even a run that is out of time sends something, so that its verdict rests on something.
-        while self.cases == 0 || (self.cases < quota && Instant::now() < round_end && !self.is_over(end)) {
+        while self.cases == 0 || (self.cases < quota && Instant::now() < round_end && !self.is_over()) {
             self.triage.tend_waits();
             let newest = self.flights.values().next_back().filter(|_| self.cases < CAREFUL_CASES);
             let turn =
@@ -125,41 +126,41 @@ impl<'a> Campaign<'a> {
                 self.land_by(turn.unwrap_or(round_end).min(round_end)).await;
             }
         }
-        let limit = Instant::now() + LANDING;
+    }
+
+    /// Ends a round. Slow cases are not waited for, but sent again in the next.
+    async fn land_all(&mut self) {
+        let limit = Instant::now() + HEAD_START;
         while !self.flights.is_empty() && self.land_by(limit).await {}
+        if !self.flights.is_empty() && (self.settings.cases.is_some() || !self.triage.rig.is_answering().await) {
+            while !self.flights.is_empty() && self.land_by(limit + LANDING).await {}
+        }
         self.tasks.shutdown().await;
-        for Flight { ticket, case, began, .. } in std::mem::take(&mut self.flights).into_values() {
-            self.planner.learn(&ticket, &case, &Attempt::default(), began.elapsed().as_secs_f64());
+        for Flight { ticket, case, began, is_retry, .. } in std::mem::take(&mut self.flights).into_values() {
+            // Damaged bytes hold this round's revision.
+            match is_retry || case.last().mutation.is_some() {
+                true => self.planner.learn(&ticket, &case, &Attempt::default(), began.elapsed().as_secs_f64()),
+                false => self.retries.push_back((ticket, case)),
+            }
         }
         // What is left was caused by nothing that we sent in a case.
         self.triage.rig.watch.take_unclaimed();
     }
 
-    /// A server that cannot be started again gives one chance to see what killed it.
     fn head_start(&self, case: &Case) -> Duration {
         let rig = &self.triage.rig;
-        let is_waiting = case.last().mutation.is_some() && rig.session().transport() != Transport::Http;
-        if rig.can_restart() || is_waiting || rig.pace.is_slow(&case.last().operation) {
-            HEAD_START
-        } else {
-            LONG_HEAD_START
-        }
+        rig.pace.head_start().min(if rig.can_restart() { HEAD_START } else { LONG_HEAD_START })
+            * case.calls.len() as u32
     }
 
     fn launch(&mut self) -> bool {
         let Triage { rig, findings, .. } = &mut self.triage;
+        let bounds = Bounds { session: &rig.session(), pace: &rig.pace, is_barred: &|case| findings.bar(case) };
         let retry = self.retries.pop_front();
         let is_retry = retry.is_some();
-        let next = retry.or_else(|| {
-            let bounds = Bounds {
-                session: &rig.session(),
-                is_slow: &|operation| rig.pace.is_slow(operation),
-                is_barred: &|case| findings.bar(case),
-            };
-            self.planner.next(&bounds).map(|(ticket, case)| (ticket, Arc::new(case)))
-        });
+        let next = retry.or_else(|| self.planner.next(&bounds).map(|(ticket, case)| (ticket, Arc::new(case))));
         let Some((ticket, case)) = next else { return false };
-        if is_retry && findings.bar(&case) {
+        if is_retry && !bounds.allow(&case) {
             self.planner.learn(&ticket, &case, &Attempt::default(), 0.0);
             return self.launch();
         }
@@ -188,6 +189,8 @@ impl<'a> Campaign<'a> {
         }
         self.triage.rig.remember(&flight.case, &attempt);
         match if is_troubled { self.triage.rig.examine().await } else { Condition::Up } {
+            // A handle that may not belong there would only be noise in a finding.
+            Condition::Up if flight.ticket.is_long_shot() => {}
             Condition::Up => {
                 for sighting in attempt.sightings {
                     self.triage.note(&flight.case, sighting).await;
@@ -198,21 +201,20 @@ impl<'a> Campaign<'a> {
                 self.triage.rig.pace.record(&flight.case.last().operation, waited + busy);
             }
             Condition::Down(unanswered) => {
-                let others = self.flights.values().map(|other| other.case.clone()).collect();
-                self.triage.autopsy(&flight.case, &attempt, &unanswered, others).await;
+                let others = self.flights.values().rev().map(|other| other.case.clone()).collect();
+                let newer = self.flights.range(number..).count();
+                self.triage.autopsy(&flight.case, &attempt, &unanswered, others, newer).await;
             }
         }
         true
     }
 
-    /// How long the case kept the others from the server.
+    /// How long the case kept the others from the server, or from its place among the jobs.
     fn cost(&self, number: u64, flight: &Flight, attempt: &Attempt) -> Duration {
-        let was_overtaken = self.cases - number > self.flights.len() as u64;
-        let calls = attempt.requests.max(1) as u32;
         match flight.began.elapsed() {
-            _ if self.settings.cases.is_some() => Duration::from_millis(calls.into()),
+            _ if self.settings.cases.is_some() => Duration::from_millis(attempt.requests.max(1)),
             took if flight.case.last().mutation.is_some() => took.min(MUTATION_COST),
-            took if was_overtaken || attempt.is_troubled() => took.min(HEAD_START * calls),
+            took if number < CAREFUL_CASES => took.min(self.head_start(&flight.case)),
             took => took,
         }
     }

@@ -52,6 +52,8 @@ pub struct Settings {
     /// Arguments that work, by tool.
     pub examples: BTreeMap<String, Value>,
     pub timeouts: Timeouts,
+    /// The shortest silence that is a hang, where the run has no time for a whole timeout.
+    pub least_hang: Duration,
     pub jobs: usize,
     pub seed: u64,
     pub time: Duration,
@@ -80,8 +82,8 @@ pub async fn fuzz(
     let mut campaign = None;
     let work = async {
         progress.set_label("waiting for the server");
-        let campaign = campaign.insert(prepare(&probe, watch, settings, &mut summary).await?);
-        campaign.run(end, progress).await;
+        let campaign = campaign.insert(prepare(&probe, watch, settings, end, &mut summary).await?);
+        campaign.run(progress).await;
         campaign.triage.rig.close().await;
         probe.target.stop().await;
         campaign.triage.rig.down.clone().map_or(Ok(()), |why| Err(Unreachable(why)))
@@ -93,7 +95,7 @@ pub async fn fuzz(
     };
     summary.incomplete = incomplete;
     let Some(mut campaign) = campaign else { return (summary, Vec::new()) };
-    campaign.triage.save();
+    campaign.triage.wind_up();
     campaign.fuzzed.sort();
     summary.revisions.clone_from(&campaign.fuzzed);
     summary.notes.splice(..0, notes(&campaign, settings));
@@ -104,6 +106,7 @@ async fn prepare<'a>(
     probe: &Arc<Probe>,
     watch: Arc<Watch>,
     settings: &'a Settings,
+    end: Instant,
     summary: &mut Summary,
 ) -> Result<Campaign<'a>, Unreachable> {
     let began = Instant::now();
@@ -119,11 +122,11 @@ async fn prepare<'a>(
     let (operations, notes) = operation::survey(&lanes, &settings.examples, settings.seed);
     summary.notes = notes;
 
-    let mut rig =
-        Rig::new(lanes, exclusive, watch.clone(), Pace::new(settings.timeouts.answer, operations.len()), settings.seed);
+    let pace = Pace::new(settings.timeouts.answer, settings.least_hang, operations.len());
+    let mut rig = Rig::new(lanes, exclusive, watch.clone(), pace, settings.seed);
     rig.restart_cost = if rig.can_restart() { began.elapsed() } else { Duration::ZERO };
-    let mut triage =
-        Triage::new(rig, Shelf::new(settings.folder.clone(), settings.checks.clone()), settings.cases.is_none());
+    let shelf = Shelf::new(settings.folder.clone(), settings.checks.clone());
+    let mut triage = Triage::new(rig, shelf, end, settings.cases.is_none());
     watch.take_unclaimed().into_iter().for_each(|breach| triage.note_without_case(breach));
     Ok(Campaign::new(settings, Planner::new(operations.into_iter().map(Arc::new).collect(), settings.seed), triage))
 }

@@ -22,6 +22,9 @@ use crate::{
 const MAX_ENTRIES: usize = 200;
 /// A resource that says it is larger is not read.
 const MAX_RESOURCE_BYTES: u64 = 1 << 20;
+/// How many resources are subscribed to.
+const SUBSCRIBED: usize = 4;
+const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 pub struct Operation {
     /// Its place among all operations.
@@ -250,7 +253,7 @@ impl<'a> Survey<'a> {
         let described =
             named.iter().map(|(name, argument)| (*name, argument["description"].as_str().unwrap_or_default()));
         let required = named.iter().filter(|(_, argument)| argument["required"] == true).map(|(name, _)| *name);
-        let get = Sketch::new("prompt", name, "prompts/get", json!({"name": name}), 0.4);
+        let get = Sketch::new("prompt", name, "prompts/get", json!({"name": name}), 0.6);
         let get = get.taking(strings(described, required), Place::Members("/arguments"), &prompt["description"]);
         let reference = json!({"type": "ref/prompt", "name": name});
         [get].into_iter().chain(self.completions(name, &reference, named.iter().map(|(name, _)| *name))).collect()
@@ -260,7 +263,7 @@ impl<'a> Survey<'a> {
         let Some(uri) = generate::template_uri(template) else { return Vec::new() };
         let variables = generate::template_variables(template);
         let names = || variables.iter().map(String::as_str);
-        let read = Sketch::new("resource", template, "resources/read", json!({"uri": uri}), 0.4);
+        let read = Sketch::new("resource", template, "resources/read", json!({"uri": uri}), 0.6);
         // A variable that names a host keeps its inert value.
         let read = match uri.contains(".invalid") {
             true => Sketch { weight: 0.05, ..read },
@@ -278,7 +281,7 @@ impl<'a> Survey<'a> {
             let fixed = json!({"ref": reference, "argument": {"name": argument}});
             let kind = format!("completion of `{}` in", clip(argument, 80));
             let schema = strings([("value", "")], ["value"]);
-            Sketch::new(&kind, owner, "completion/complete", fixed, 0.15).taking(
+            Sketch::new(&kind, owner, "completion/complete", fixed, 0.3).taking(
                 schema,
                 Place::Members("/argument"),
                 &Value::Null,
@@ -293,6 +296,18 @@ impl<'a> Survey<'a> {
             listings.map(|listing| Sketch::of_method(listing.list.method(), strings([("cursor", "")], []))).collect();
         let is_modern = self.offer.revision.is_modern();
         sketches.push(Sketch::of_method(if is_modern { "server/discover" } else { "ping" }, strings([], [])));
+        if !is_modern && self.offer.declares("/logging") {
+            let schema = json!({"properties": {"level": {"enum": LOG_LEVELS}}, "required": ["level"]});
+            sketches.push(Sketch::of_method("logging/setLevel", schema));
+        }
+        let can_subscribe = !is_modern && self.offer.declares("/resources/subscribe");
+        let uris: Vec<_> = self.offer.catalog.listing(List::Resources).keys().take(SUBSCRIBED).collect();
+        for method in
+            ["resources/subscribe", "resources/unsubscribe"].into_iter().filter(|_| can_subscribe && !uris.is_empty())
+        {
+            sketches
+                .push(Sketch::of_method(method, json!({"properties": {"uri": {"enum": uris}}, "required": ["uri"]})));
+        }
         for method in ["tasks/get", "tasks/cancel"].into_iter().filter(|_| self.has_tasks()) {
             let fixed = if is_modern { json!({"_meta": self.task_meta()}) } else { json!({}) };
             sketches.push(Sketch { fixed, ..Sketch::of_method(method, strings([("taskId", "")], ["taskId"])) });

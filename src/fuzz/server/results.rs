@@ -57,7 +57,7 @@ fn result(finding: &Finding, target: &Target, settings: &Settings) -> CheckResul
     let (status, doubt) = match proof {
         Proof::Given => (Status::Fail, ""),
         Proof::Undecidable => (Status::Blocked, "; it never answered, so it may be slow: try a longer --timeout"),
-        _ => (Status::Blocked, "; the run ended before a whole timeout could show whether that is a hang"),
+        _ => (Status::Blocked, "; the run ended before a longer wait could show whether that is a hang"),
     };
     let result = sighting.check.result(&target.name, sighting.revision, status, &(message(finding) + doubt));
     if status != Status::Fail {

@@ -5,6 +5,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use futures_util::future::join_all;
 use mcpassay_protocol::Revision;
 use tokio::time::{Instant, sleep};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     attempt::{Attempt, Sighting, Terms, Watch},
@@ -13,19 +14,20 @@ use super::{
     pace::Pace,
 };
 use crate::{
-    probe::Session,
+    probe::{Session, full_capabilities},
     results::Transport,
     run::{Health, Lane},
     transcript::{End, Exchange},
 };
 
 const REMEMBERED_CASES: usize = 256;
-/// How long a server that is up may take over a heartbeat before it is taken to be blocked.
+/// How long a server that is up may take over a heartbeat before it is taken to be blocked: at most, and at least.
 const PULSE: Duration = Duration::from_millis(700);
+const QUICK_PULSE: Duration = Duration::from_millis(250);
 /// How long a server that is not ours is given to come back, as under a supervisor.
 const COMEBACK: Duration = Duration::from_secs(5);
-/// A process may answer first and end a moment later.
-const AFTERMATH: Duration = Duration::from_millis(30);
+/// The pause between heartbeats while a server is watched for a late death.
+const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Rig {
     pub lanes: Vec<Lane>,
@@ -44,6 +46,8 @@ pub struct Rig {
     current: usize,
     /// One for each lane if each has its own process; otherwise only the first is used.
     pasts: Vec<Past>,
+    /// A process that is started ahead of the next restart, and the lane that it is for.
+    spare: Option<(usize, AbortOnDropHandle<Option<Session>>)>,
     /// The server takes one client at a time.
     is_exclusive: bool,
     /// Makes `${unique}` differ from run to run, and from case to case.
@@ -91,6 +95,7 @@ impl Rig {
             restart_cost,
             current,
             pasts,
+            spare: None,
             is_exclusive,
             serial,
         }
@@ -152,37 +157,45 @@ impl Rig {
         }
     }
 
-    /// Runs a case by itself, and leaves the server up if it can. With `may_kill`, it is seen to be up in any event.
-    pub async fn try_alone(&mut self, case: &Case, timeout: Duration, may_kill: bool) -> Vec<Sighting> {
+    /// Runs a case by itself, and leaves the server up if it can. A process may answer first and end a moment later,
+    /// so the server is then watched for the `aftermath`.
+    pub async fn try_alone(&mut self, case: &Case, timeout: Duration, aftermath: Duration) -> Vec<Sighting> {
         if self.down.is_some() {
             return Vec::new();
         }
-        let mut attempt = self.terms(timeout).run(case, &case.steps()).await;
+        let attempt = self.terms(timeout).run(case, &case.steps()).await;
         self.remember(&Arc::new(case.clone()), &attempt);
-        if !attempt.is_troubled() && !may_kill {
-            return attempt.sightings;
+        let answered = Instant::now();
+        let mut condition = if attempt.is_troubled() { self.examine().await } else { Condition::Up };
+        while matches!(condition, Condition::Up) && answered.elapsed() < aftermath {
+            sleep(WATCH_INTERVAL).await;
+            condition = self.examine().await;
         }
-        if !attempt.is_troubled() {
-            sleep(AFTERMATH).await;
-        }
-        match self.examine().await {
-            Condition::Up => {}
+        match condition {
+            Condition::Up => attempt.sightings,
             Condition::Recovered(took) => {
                 self.pace.record(&case.last().operation, took);
-                attempt.sightings.clear();
+                Vec::new()
             }
             Condition::Down(unanswered) => {
-                attempt.sightings = vec![self.downfall(&attempt, &unanswered)];
+                let delay = (!attempt.is_troubled()).then(|| answered.elapsed());
+                let sighting = Sighting { delay, ..self.downfall(&attempt, &unanswered) };
                 self.restart().await;
+                vec![sighting]
             }
         }
-        attempt.sightings
+    }
+
+    /// A first look, which blames nobody.
+    pub async fn is_answering(&self) -> bool {
+        let session = self.session();
+        session.send(session.heartbeat().timeout(QUICK_PULSE)).await.is_ok_and(|pulse| !pulse.is_troubled())
     }
 
     pub async fn examine(&mut self) -> Condition {
         let (session, began) = (self.session(), Instant::now());
         // Starting our own process again costs less than waiting. Whether it was only slow is found out later.
-        let patience = if self.can_restart() { PULSE.min(self.pace.timeout) } else { self.pace.timeout };
+        let patience = if self.can_restart() { self.pulse() } else { self.pace.timeout };
         let Ok(pulse) = session.send(session.heartbeat().timeout(patience)).await else { return Condition::Up };
         if matches!(pulse.end, End::TimedOut(_)) && pulse.response().is_none() {
             return Condition::Down(pulse);
@@ -198,6 +211,10 @@ impl Rig {
                 Condition::Recovered(took)
             }
         }
+    }
+
+    fn pulse(&self) -> Duration {
+        (self.pace.head_start() * 5).clamp(QUICK_PULSE, PULSE).min(self.pace.timeout)
     }
 
     /// The server's going down after `attempt`, as a sighting.
@@ -229,10 +246,33 @@ impl Rig {
         }
     }
 
+    /// Starts a process in the background where that is possible, as a restart is to be expected.
+    pub fn keep_spare(&mut self) {
+        if self.can_fork() && self.spare.as_ref().is_none_or(|(lane, _)| *lane != self.current) {
+            self.spare = Some((self.current, AbortOnDropHandle::new(tokio::spawn(fork(self.session())))));
+        }
+    }
+
     pub async fn restart(&mut self) {
-        let (began, probe) = (Instant::now(), self.session().probe().clone());
         self.generation += 1;
         *self.past() = Past::default();
+        if self.take_spare().await.is_none() {
+            self.start_again().await;
+        }
+        if self.down.is_none() {
+            self.keep_spare();
+        }
+    }
+
+    async fn take_spare(&mut self) -> Option<()> {
+        let (_, starting) = self.spare.take().filter(|(lane, _)| *lane == self.current)?;
+        self.session().abandon().await;
+        self.lanes[self.current].replace(starting.await.ok()??);
+        self.session().check_pulse().await.ok()
+    }
+
+    async fn start_again(&mut self) {
+        let (began, probe) = (Instant::now(), self.session().probe().clone());
         if let Err(unreachable) = probe.target.start(probe.timeouts.startup).await {
             self.down = Some(format!("the server could not be started again: {unreachable}"));
             return;
@@ -256,11 +296,19 @@ impl Rig {
         self.session().check_pulse().await.ok()
     }
 
-    pub async fn close(&self) {
+    pub async fn close(&mut self) {
+        self.spare = None;
         let sessions: Vec<_> = self.lanes.iter().map(Lane::session).collect();
         match self.down.is_some() || self.is_blocked {
             false => drop(join_all(sessions.iter().map(Session::close)).await),
             true => drop(join_all(sessions.iter().map(Session::abandon)).await),
         }
     }
+}
+
+/// Another session like this one, ready for requests. Over stdio that is another process.
+pub async fn fork(session: Session) -> Option<Session> {
+    let sibling = session.sibling(full_capabilities(session.revision())).await.ok()?;
+    sibling.handshake().await.ok()?;
+    Some(sibling)
 }

@@ -23,6 +23,9 @@ use crate::{
     secrets::redact,
 };
 
+/// Steps cannot sleep, so this many heartbeats give a server the time to die after its answer.
+const WATCHING_HEARTBEATS: u32 = 1000;
+
 /// The folder of a run's findings. It is made when the first one is saved.
 pub struct Shelf {
     folder: PathBuf,
@@ -109,6 +112,7 @@ fn steps(finding: &Finding, case: &Case) -> Vec<Step> {
         steps.push(Step {
             request: Some(heartbeat.into()),
             params: serde_json::json!({}),
+            times: sighting.delay.map(|_| WATCHING_HEARTBEATS),
             sound: true,
             ..Step::default()
         });

@@ -43,6 +43,17 @@ pub fn names_a_key(name: &str) -> bool {
     name.rsplit(' ').next().is_some_and(|last| KEYS.contains(&last.trim_end_matches('s')))
 }
 
+/// Whether a name, in lower-case words, is that of a place in a list.
+pub fn names_a_page(name: &str) -> bool {
+    name.split(' ').any(|word| ["cursor", "next", "after", "marker", "continuation", "page"].contains(&word))
+}
+
+/// Whether a word looks made by a program rather than taken from a language: `n7`, `TX_ABC`, `xKqW`.
+fn looks_made_up(word: &str) -> bool {
+    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase) && word.len() > 5;
+    has_inner_capital || word.contains(|c: char| c.is_ascii_digit() || c == '_') || word.contains('-') && word.len() > 7
+}
+
 /// The handles in a result, the likeliest first. What only repeats the request is none.
 pub fn harvest(exchange: &Exchange) -> Vec<Handle> {
     let (Some(response), Some(request)) = (exchange.response(), exchange.request()) else { return Vec::new() };
@@ -53,7 +64,7 @@ pub fn harvest(exchange: &Exchange) -> Vec<Handle> {
         let is_delicate = text.starts_with("http") || (name.len() > 4 && !name.contains(char::is_lowercase));
         if !is_delicate && !text.contains(char::is_whitespace) && text.len() <= MAX_HANDLE_BYTES {
             let name = split_name(name);
-            let is_key = names_a_key(&name) || name == "result" || text.contains(|c: char| c.is_ascii_digit());
+            let is_key = names_a_key(&name) || names_a_page(&name) || name == "result" || looks_made_up(text);
             handles.push(Handle { name, origin: Origin::Returned(capture), sample: value.clone(), is_key });
         }
     };
@@ -105,7 +116,7 @@ pub fn each_scalar(value: &Value, visit: &mut impl FnMut(&str, &str, &Value)) {
     walk(value, "", "result", visit);
 }
 
-/// Words that have a digit, follow a word such as "id", or are the whole text.
+/// Words that look made up, follow a word such as "id", or are the whole text.
 fn in_plain_text(text: &str, sent: &str, response: &Value) -> Vec<Handle> {
     const WORD: &str = "[0-9A-Za-z_-]";
     static WORDS: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("{WORD}+")).expect("a valid pattern"));
@@ -117,7 +128,7 @@ fn in_plain_text(text: &str, sent: &str, response: &Value) -> Vec<Handle> {
     let handle = |(index, word): (usize, &&str)| {
         let label = index.checked_sub(1).map(|before| words[before]).filter(is_label);
         let name = split_name(label.unwrap_or("result"));
-        if !(word.contains(|c: char| c.is_ascii_digit()) || names_a_key(&name) || words.len() == 1) {
+        if !(looks_made_up(word) || names_a_key(&name) || words.len() == 1) {
             return None;
         }
         let prefix =
@@ -158,6 +169,7 @@ mod tests {
             ("Saved example as note 3.", "Saved 12 eggs as note 14.", json!("14")),
             ("Opened example: cart-9f", "Opened a 2 b: cart-ab", json!("cart-ab")),
             ("Your token: abc", "Your token: x-y", json!("x-y")),
+            ("Transaction TX_ABC started", "Transaction TX_DEF started", json!("TX_DEF")),
             ("a1b2", "ffee", json!("ffee")),
         ] {
             let request = jsonrpc::request(1, "tools/call", json!({"arguments": {"text": "example"}}));

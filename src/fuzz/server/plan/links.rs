@@ -6,7 +6,7 @@ use mcpassay_protocol::generate::{is_guarded, split_name};
 use rand::{Rng, RngExt, seq::IndexedRandom};
 use serde_json::Value;
 
-use super::handles::{Handle, Origin, each_scalar, harvest, names_a_key};
+use super::handles::{Handle, Origin, each_scalar, harvest, names_a_key, names_a_page};
 use crate::{
     catalogue::capture::{Capture, Conversion},
     fuzz::server::{
@@ -45,6 +45,14 @@ pub struct Link {
     producer: Arc<Operation>,
     handle: Handle,
     affinity: i32,
+}
+
+/// Links to try together.
+#[derive(Clone, Default)]
+pub struct Guess {
+    pub links: Vec<Link>,
+    /// Another handle is likelier to belong there.
+    pub is_long_shot: bool,
 }
 
 /// What has been learned about one operation.
@@ -106,10 +114,10 @@ impl Knowledge {
     }
 
     /// Sets of links to try, for each operation that has none yet.
-    pub fn guesses(&self) -> Vec<(Arc<Operation>, Vec<Link>)> {
+    pub fn guesses(&self) -> Vec<(Arc<Operation>, Guess)> {
         let unlinked = self.operations.iter().filter(|operation| self.facts[operation.index].links.is_empty());
         unlinked
-            .flat_map(|consumer| self.guesses_for(consumer).into_iter().map(|links| (consumer.clone(), links)))
+            .flat_map(|consumer| self.guesses_for(consumer).into_iter().map(|guess| (consumer.clone(), guess)))
             .collect()
     }
 
@@ -126,7 +134,7 @@ impl Knowledge {
         }
     }
 
-    fn guesses_for(&self, consumer: &Operation) -> Vec<Vec<Link>> {
+    fn guesses_for(&self, consumer: &Operation) -> Vec<Guess> {
         let by_slot: Vec<_> = slots(consumer).iter().map(|slot| self.candidates(consumer, slot)).collect();
         let (mut guesses, mut wild) = (Vec::new(), Vec::new());
         for link in by_slot.iter().flatten() {
@@ -142,8 +150,14 @@ impl Knowledge {
                 [link].into_iter().chain(same_kind.filter(is_other).filter(alike)).take(2).cloned().collect();
             wild.extend((all.len() > 1 && !self.stands_alone(consumer)).then_some(all));
         }
-        guesses.extend(wild);
-        guesses
+        let is_outdone = |link: &Link| {
+            by_slot
+                .iter()
+                .flatten()
+                .any(|other| other.slot.pointer == link.slot.pointer && other.affinity > link.affinity)
+        };
+        let guess = |links: Vec<Link>| Guess { is_long_shot: links.iter().any(is_outdone), links };
+        guesses.into_iter().chain(wild).map(guess).collect()
     }
 
     fn candidates(&self, consumer: &Operation, slot: &Slot) -> Vec<Link> {
@@ -167,6 +181,22 @@ impl Knowledge {
         let is_free = |link: &Link| keep.is_none_or(|kept| kept.is_empty() || !link.slot.pointer.starts_with(kept));
         let links: Vec<_> = links.into_iter().filter(is_free).collect();
         self.append_linked(case, call, &links, MAX_CHAIN, rng);
+    }
+
+    /// Calls of an operation that takes its own cursor, each with that of the one before.
+    pub fn pages(&self, operation: &Arc<Operation>, pages: usize, rng: &mut impl Rng) -> Case {
+        let own = self.facts[operation.index].links.iter().find(|link| link.producer.index == operation.index);
+        let mut case = Case::default();
+        self.append(&mut case, self.usual_call(operation), own.map(|link| link.slot.pointer.as_str()), rng);
+        for link in std::iter::repeat_n(own, pages).flatten() {
+            let (source, mut next) = (case.calls.len() - 1, Call { captures: Vec::new(), ..case.last().clone() });
+            make_room(&mut next, &link.slot.pointer);
+            next.bindings.retain(|binding| binding.pointer != link.slot.pointer);
+            next.bindings
+                .push(Binding { pointer: link.slot.pointer.clone(), template: link.template(&mut case, source) });
+            case.calls.push(next);
+        }
+        case
     }
 
     pub fn append_linked(&self, case: &mut Case, mut call: Call, links: &[Link], depth: usize, rng: &mut impl Rng) {
@@ -244,8 +274,11 @@ impl Link {
     fn is_likely(&self) -> bool {
         let is_returned = matches!(self.handle.origin, Origin::Returned(_));
         let is_named_alike = self.slot.name.rsplit(' ').next() == self.handle.name.rsplit(' ').next();
+        let are_pages = names_a_page(&self.slot.name) && names_a_page(&self.handle.name);
         self.handle.is_key
-            && (self.slot.name == self.handle.name || names_a_key(&self.slot.name) && (is_returned || is_named_alike))
+            && (self.slot.name == self.handle.name
+                || are_pages
+                || names_a_key(&self.slot.name) && (is_returned || is_named_alike))
     }
 
     fn fits(&self, consumer: &Operation) -> bool {
@@ -289,7 +322,7 @@ impl Link {
 fn may_feed(producer: &Operation, consumer: &Operation, slot: &Slot) -> bool {
     let is_list = |operation: &Operation| operation.method.ends_with("/list");
     match producer.index == consumer.index {
-        true => !slot.is_required && (slot.name.ends_with("cursor") || slot.name.ends_with("token")),
+        true => !slot.is_required && (names_a_page(&slot.name) || slot.name.ends_with("token")),
         false => !is_list(producer) && !is_list(consumer) && consumer.method != "completion/complete",
     }
 }
@@ -315,6 +348,11 @@ fn slots(operation: &Operation) -> Vec<Slot> {
         }
     });
     slots
+}
+
+/// The pointers of the arguments that any word could go into.
+pub fn text_slots(operation: &Operation) -> impl Iterator<Item = String> + use<> {
+    slots(operation).into_iter().filter(|slot| slot.conversion == Conversion::String).map(|slot| slot.pointer)
 }
 
 /// Names that the caller gives to what a call creates.

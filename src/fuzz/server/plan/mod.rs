@@ -5,7 +5,9 @@
 //! its share goes next.
 
 mod arguments;
+mod grid;
 mod handles;
+mod hints;
 mod links;
 mod sequences;
 
@@ -15,7 +17,8 @@ use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 
 use self::{
     arguments::Arguments,
-    links::{Knowledge, Link},
+    hints::{Hint, hints},
+    links::{Guess, Knowledge},
     sequences::Sequences,
 };
 use super::{
@@ -23,6 +26,7 @@ use super::{
     case::{Call, Case},
     mutation::Mutation,
     operation::Operation,
+    pace::Pace,
 };
 use crate::{probe::Session, results::Transport};
 
@@ -34,6 +38,10 @@ const GUESSES_PER_ROUND: usize = 300;
 const LINKED_SEQUENCES: f64 = 0.6;
 const UNLINKED_SEQUENCES: f64 = 0.2;
 const MUTATIONS: f64 = 0.1;
+/// What the cost of a case is multiplied by if it is made up at random, and if it most likely shows nothing new. So
+/// the streams that still have something to try systematically go first.
+const RANDOM_PRICE: f64 = 3.0;
+const REPEAT_PRICE: f64 = 10.0;
 /// What a stream is charged for a case that it may not send, in seconds.
 const PASSING_COST: f64 = 0.002;
 const MAX_PASSES: usize = 200;
@@ -41,8 +49,14 @@ const MAX_PASSES: usize = 200;
 /// Says what an answer is to teach.
 #[derive(Clone)]
 pub enum Ticket {
-    Opening(Vec<Link>),
+    Opening(Guess),
     Stream(usize),
+}
+
+impl Ticket {
+    pub fn is_long_shot(&self) -> bool {
+        matches!(self, Self::Opening(Guess { is_long_shot: true, .. }))
+    }
 }
 
 pub struct Planner {
@@ -75,9 +89,16 @@ enum Source {
 /// What the campaign knows that the planner must respect.
 pub struct Bounds<'a> {
     pub session: &'a Session,
-    pub is_slow: &'a dyn Fn(&Operation) -> bool,
+    pub pace: &'a Pace,
     /// Whether a case would only bring the server down again.
     pub is_barred: &'a dyn Fn(&Case) -> bool,
+}
+
+impl Bounds<'_> {
+    pub fn allow(&self, case: &Case) -> bool {
+        let revision = self.session.revision();
+        case.calls.iter().all(|call| call.operation.revisions.contains(&revision)) && !(self.is_barred)(case)
+    }
 }
 
 impl Planner {
@@ -91,20 +112,17 @@ impl Planner {
             let all: Vec<_> = [operation.plain.clone()].into_iter().chain(others).take(EXAMPLES).collect();
             all.into_iter().map(|arguments| Call::new(operation, arguments).into()).collect::<Vec<Case>>()
         };
-        let opening = operations.iter().flat_map(examples).map(|case| (Ticket::Opening(Vec::new()), case)).collect();
+        let opening =
+            operations.iter().flat_map(examples).map(|case| (Ticket::Opening(Guess::default()), case)).collect();
         let (knowledge, rng) = (Knowledge::new(operations), Xoshiro256PlusPlus::seed_from_u64(seed));
         Self { knowledge, opening, awaited: 0, rounds_left: LINKING_ROUNDS, has_news: false, streams: Vec::new(), rng }
     }
 
     /// None if nothing can be sent until a case that is under way has ended.
     pub fn next(&mut self, bounds: &Bounds) -> Option<(Ticket, Case)> {
-        let revision = bounds.session.revision();
-        let may_send = |case: &Case| {
-            case.calls.iter().all(|call| call.operation.revisions.contains(&revision)) && !(bounds.is_barred)(case)
-        };
         while self.streams.is_empty() {
             match self.opening.pop_front() {
-                Some((_, case)) if !may_send(&case) => {}
+                Some((_, case)) if !bounds.allow(&case) => {}
                 Some(next) => {
                     self.awaited += 1;
                     return Some(next);
@@ -116,7 +134,7 @@ impl Planner {
         for _ in 0..MAX_PASSES {
             let idle = self.streams.iter_mut().enumerate().filter(|(_, stream)| !stream.is_busy);
             let (index, stream) = idle.min_by(|(_, one), (_, other)| one.spent.total_cmp(&other.spent))?;
-            if let Some(case) = stream.next(&self.knowledge, bounds).filter(may_send) {
+            if let Some(case) = stream.next(&self.knowledge, bounds).filter(|case| bounds.allow(case)) {
                 stream.is_busy = true;
                 return Some((Ticket::Stream(index), case));
             }
@@ -129,7 +147,7 @@ impl Planner {
     pub fn learn(&mut self, ticket: &Ticket, case: &Case, attempt: &Attempt, cost: f64) {
         let answer = attempt.answers.get(case.calls.len() - 1).map(|answer| &answer.exchange);
         match ticket {
-            Ticket::Opening(links) => {
+            Ticket::Opening(Guess { links, .. }) => {
                 self.awaited -= 1;
                 let is_task =
                     |result: &serde_json::Value| result["resultType"] == "task" || result.get("task").is_some();
@@ -141,16 +159,23 @@ impl Planner {
             }
             Ticket::Stream(index) => {
                 let stream = &mut self.streams[*index];
-                let (is_new, cost) = match (&mut stream.source, answer) {
-                    // A run of calls is charged as one, or the tool would miss the states that others leave later on.
-                    (Source::Operation(_, Some(arguments)), Some(answer)) => {
-                        (arguments.learn(case.last(), answer, cost), cost / f64::from(case.last().times))
-                    }
-                    _ => (false, cost),
-                };
+                let price = stream.source.price(case);
+                let is_new =
+                    stream.source.arguments().zip(answer).is_some_and(|(to, answer)| to.learn(case.last(), answer));
                 // A stream that finds new kinds of answer earns more turns.
-                stream.spent += if is_new { -cost.min(0.005) } else { cost } / stream.weight;
+                stream.spent += if is_new { -cost.min(0.005) } else { cost * price } / stream.weight;
                 stream.is_busy = false;
+                let asked = &case.last().operation;
+                if let Some(answer) = answer.filter(|_| is_new) {
+                    // The operations' streams come first, in their order.
+                    for Hint { operation, pointer, word } in hints(asked, answer, &self.knowledge.operations) {
+                        self.streams[operation]
+                            .source
+                            .arguments()
+                            .into_iter()
+                            .for_each(|to| to.suggest(&pointer, word));
+                    }
+                }
             }
         }
     }
@@ -158,10 +183,10 @@ impl Planner {
     fn advance_opening(&mut self) {
         if std::mem::take(&mut self.has_news) && self.rounds_left > 0 {
             self.rounds_left -= 1;
-            for (consumer, links) in self.knowledge.guesses().into_iter().take(GUESSES_PER_ROUND) {
+            for (consumer, guess) in self.knowledge.guesses().into_iter().take(GUESSES_PER_ROUND) {
                 let (mut case, call) = (Case::default(), self.knowledge.usual_call(&consumer));
-                self.knowledge.append_linked(&mut case, call, &links, 2, &mut self.rng);
-                self.opening.push_back((Ticket::Opening(links), case));
+                self.knowledge.append_linked(&mut case, call, &guess.links, 2, &mut self.rng);
+                self.opening.push_back((Ticket::Opening(guess), case));
             }
             return;
         }
@@ -183,18 +208,33 @@ impl Planner {
     }
 }
 
+impl Source {
+    fn price(&mut self, case: &Case) -> f64 {
+        match self {
+            Self::Operation(..) => self.arguments().map_or(1.0, |arguments| arguments.price(case.last())),
+            Self::Sequences(sequences) => sequences.price(case),
+            Self::Mutations => RANDOM_PRICE,
+        }
+    }
+
+    fn arguments(&mut self) -> Option<&mut Arguments> {
+        let Self::Operation(operation, arguments) = self else { return None };
+        Some(arguments.get_or_insert_with(|| Arguments::new(operation.clone()).into()))
+    }
+}
+
 impl Stream {
     fn next(&mut self, knowledge: &Knowledge, bounds: &Bounds) -> Option<Case> {
         let (rng, session) = (&mut self.rng, bounds.session);
         let is_offered = |operation: &Operation| operation.revisions.contains(&session.revision());
-        let quick = || knowledge.operations.iter().filter(|one| is_offered(one) && !(bounds.is_slow)(one)).cloned();
+        let quick = || knowledge.operations.iter().filter(|one| is_offered(one) && !bounds.pace.is_slow(one));
         match &mut self.source {
             Source::Operation(operation, _) if !is_offered(operation) => None,
-            Source::Operation(operation, arguments) => {
-                let arguments = arguments.get_or_insert_with(|| Arguments::new(operation.clone()).into());
+            Source::Operation(..) => {
+                let arguments = self.source.arguments()?;
                 let (mut call, about) = arguments.next(rng);
-                if knowledge.stands_alone(operation) && !(bounds.is_slow)(operation) {
-                    call.times = arguments.repetitions(&call);
+                if knowledge.stands_alone(&call.operation) {
+                    call.times = bounds.pace.affordable(&call.operation, arguments.repetitions(&call));
                 }
                 let mut case = Case::default();
                 match about.is_none() && rng.random_ratio(1, 8) {
@@ -203,7 +243,7 @@ impl Stream {
                 }
                 Some(case)
             }
-            Source::Sequences(sequences) => sequences.next(knowledge, &quick().collect::<Vec<_>>(), rng),
+            Source::Sequences(sequences) => sequences.next(knowledge, &quick().collect::<Vec<_>>(), bounds.pace, rng),
             Source::Mutations => {
                 let working: Vec<_> = quick().filter(|operation| knowledge.stands_alone(operation)).collect();
                 let call = knowledge.usual_call(working.choose(rng)?);

@@ -7,26 +7,43 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 
-use super::links::Knowledge;
+use super::{RANDOM_PRICE, REPEAT_PRICE, links::Knowledge};
 use crate::{
     catalogue::steps::Input,
     fuzz::server::{
         case::{Call, Case},
         operation::Operation,
+        pace::Pace,
     },
 };
 
 const MAX_PAIRS: usize = 1000;
+/// How many pages of a list are followed.
+const PAGES: usize = 8;
+/// How often a call is repeated before the next.
+const REPEATS: [u32; 4] = [3, 5, 12, 33];
 
 pub struct Sequences {
-    /// Each two operations that take the same handle, in both orders and each with itself.
-    pairs: Vec<[Arc<Operation>; 2]>,
+    /// What is tried before the random walks, last first.
+    drills: Vec<Drill>,
+}
+
+enum Drill {
+    /// Two operations that take the same handle, one after the other.
+    Pair([Arc<Operation>; 2]),
+    /// The same, with the first called several times.
+    Pile([Arc<Operation>; 2]),
+    /// A tool at the same time as itself.
+    Race(Arc<Operation>),
+    /// An operation that takes its own cursor, page after page.
+    Pages(Arc<Operation>),
 }
 
 /// One sequence in the making.
 struct Walk<'a, R> {
     knowledge: &'a Knowledge,
-    usable: &'a [Arc<Operation>],
+    usable: &'a [&'a Arc<Operation>],
+    pace: &'a Pace,
     rng: &'a mut R,
     case: Case,
 }
@@ -43,19 +60,44 @@ impl Sequences {
         let mut pairs: Vec<_> = all.filter(share).collect();
         pairs.shuffle(rng);
         pairs.truncate(MAX_PAIRS);
-        Self { pairs }
+        let piles = pairs.iter().filter(|[first, second]| first.index != second.index).cloned().map(Drill::Pile);
+        let races = knowledge.operations.iter().filter(|one| one.is_tool()).cloned().map(Drill::Race);
+        let paged = linked.iter().filter(|one| knowledge.producers_of(one).any(|producer| producer == one.index));
+        let pages = paged.map(|one| Drill::Pages(Arc::clone(one)));
+        Self { drills: piles.chain(races).chain(pairs.iter().cloned().map(Drill::Pair)).chain(pages).collect() }
     }
 
-    pub fn next(&mut self, knowledge: &Knowledge, usable: &[Arc<Operation>], rng: &mut impl Rng) -> Option<Case> {
-        let mut walk = Walk { knowledge, usable, rng, case: Case::default() };
-        if let Some(pair) = self.pairs.pop() {
-            pair.iter().for_each(|operation| walk.push(knowledge.usual_call(operation)));
-            return Some(walk.case);
+    /// What the cost of `case` is multiplied by. Calls in turn that share no handle are much what the operations' own
+    /// streams send anyway.
+    pub fn price(&self, case: &Case) -> f64 {
+        match case.calls.iter().any(|call| call.together || !call.bindings.is_empty()) {
+            _ if !self.drills.is_empty() => 1.0,
+            true => RANDOM_PRICE,
+            false => REPEAT_PRICE,
+        }
+    }
+
+    pub fn next(
+        &mut self,
+        knowledge: &Knowledge,
+        usable: &[&Arc<Operation>],
+        pace: &Pace,
+        rng: &mut impl Rng,
+    ) -> Option<Case> {
+        let mut walk = Walk { knowledge, usable, pace, rng, case: Case::default() };
+        if let Some(drill) = self.drills.pop() {
+            walk.drill(&drill);
+            return Some(walk.case).filter(|case| {
+                case.calls.iter().all(|call| !pace.is_slow(&call.operation)) || matches!(drill, Drill::Pair(_))
+            });
         }
         walk.step()?;
         match walk.rng.random_range(0..20) {
             0..3 => walk.burst(),
-            3 | 4 => walk.repeat(),
+            3 | 4 => {
+                let times = *REPEATS.choose(walk.rng)?;
+                walk.repeat(times);
+            }
             5 => walk.change_last(|call| call.cancel = true),
             6 => walk.change_last(|call| call.input = Input::Decline),
             _ => {
@@ -70,13 +112,30 @@ impl Sequences {
 }
 
 impl<R: Rng> Walk<'_, R> {
+    fn drill(&mut self, drill: &Drill) {
+        let usual = |operation| self.knowledge.usual_call(operation);
+        match drill {
+            Drill::Pair(pair) => pair.iter().for_each(|operation| self.push(usual(operation))),
+            Drill::Pile([first, second]) => {
+                self.push(usual(first));
+                self.repeat(REPEATS[2]);
+                self.push(usual(second));
+            }
+            Drill::Race(operation) => {
+                self.push(usual(operation));
+                self.overlap(2);
+            }
+            Drill::Pages(operation) => self.case = self.knowledge.pages(operation, PAGES, self.rng),
+        }
+    }
+
     /// Adds one call, mostly of an operation that takes a handle which the case has, or failing that any handle.
     fn step(&mut self) -> Option<()> {
         let is_present = |producer| self.case.calls.iter().any(|call| call.operation.index == producer);
         let is_related = |operation: &&Arc<Operation>| {
             self.knowledge.producers_of(operation).any(|producer| self.case.calls.is_empty() || is_present(producer))
         };
-        let related: Vec<_> = self.usable.iter().filter(is_related).collect();
+        let related: Vec<_> = self.usable.iter().copied().filter(is_related).collect();
         let follows_handles = self.rng.random_ratio(if self.case.calls.is_empty() { 6 } else { 8 }, 10);
         let operation = match related.choose_weighted(self.rng, |operation| operation.weight.min(1.0)) {
             Ok(operation) if follows_handles => *operation,
@@ -100,22 +159,27 @@ impl<R: Rng> Walk<'_, R> {
 
     /// The last call at the same time as copies of it, or as another call that needs no producer first.
     fn burst(&mut self) {
-        let (first, length) = (self.case.last().clone(), self.case.calls.len());
+        let (captures, length) = (self.case.last().captures.len(), self.case.calls.len());
         if self.rng.random() {
             let before = self.case.clone();
             self.step();
-            let needs_first = self.case.calls[length - 1].captures.len() > first.captures.len();
+            let needs_first = self.case.calls[length - 1].captures.len() > captures;
             if self.case.calls.len() == length + 1 && !needs_first {
                 return self.change_last(|call| call.together = true);
             }
             self.case = before;
         }
         let copies = self.rng.random_range(1..6);
-        self.case.calls.extend(std::iter::repeat_n(Call { together: true, ..again(&first) }, copies));
+        self.overlap(copies);
     }
 
-    fn repeat(&mut self) {
-        let times = *[3, 5, 12, 33].choose(self.rng).unwrap_or(&3);
+    fn overlap(&mut self, copies: usize) {
+        let copy = Call { together: true, ..again(self.case.last()) };
+        self.case.calls.extend(std::iter::repeat_n(copy, copies));
+    }
+
+    fn repeat(&mut self, times: u32) {
+        let times = self.pace.affordable(&self.case.last().operation, times);
         self.change_last(|call| call.times = times);
     }
 

@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::PathBuf};
 use super::traits::{Traits, guesses_handles};
 use crate::fuzz::server::{
     attempt::Sighting,
-    case::{Case, Claim},
+    case::{Call, Case, Claim},
     checks::Kind,
     rig::Past,
 };
@@ -15,7 +15,7 @@ const MAX_PER_CAUSE: usize = 4;
 /// How often one cause is looked into. After that it is only counted.
 const MAX_INQUIRIES: u32 = 24;
 /// An operation that has cost this many restarts or timeouts is called no more.
-const MAX_STRIKES: u32 = 5;
+const MAX_STRIKES: u32 = 4;
 
 /// As much of a cause as the answer shows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ pub enum Standing {
     Repeated,
 }
 
-/// Most findings speak for themselves. A hang is one only after a whole timeout of silence.
+/// Most findings speak for themselves. A hang is one only after a long silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
     Given,
@@ -77,6 +77,12 @@ pub struct Findings {
     pub all: Vec<Finding>,
     inquiries: HashMap<Cause, u32>,
     strikes: HashMap<Subject, u32>,
+}
+
+impl Subject {
+    fn of(call: &Call) -> Self {
+        if call.mutation.is_some() { Self::Envelope } else { Self::Operation(call.operation.index) }
+    }
 }
 
 impl Cause {
@@ -100,24 +106,41 @@ impl Finding {
         self.proof != Proof::Withdrawn
     }
 
-    /// Whether the input tells this finding from others with its cause. If not, there is only one.
-    fn is_told_by_input(&self) -> bool {
-        [Kind::Crash, Kind::Hang, Kind::InternalError].into_iter().any(|kind| self.sighting.is(kind))
+    fn is_explained(&self) -> bool {
+        self.is_open() && self.standing == Standing::Repeated
     }
 
-    /// Whether `case` shows the same with the handles that this finding only hit on, and so will on any server.
+    /// Whether the input tells this finding from others with its cause. If not, there is only one: looking into a second
+    /// crash or hang of one operation would cost restarts and timeouts, and is nearly always the first again.
+    fn is_told_by_input(&self) -> bool {
+        self.sighting.is(Kind::InternalError)
+    }
+
+    /// Whether `case` shows the same more plainly: with no damage to the request, or with the handles that this finding
+    /// only hit on, and so on any server.
     fn is_bettered_by(&self, case: &Case) -> bool {
         let is_unproven = self.past.is_some() || self.standing == Standing::SeenOnce;
-        is_unproven && self.case.as_ref().is_some_and(|ours| guesses_handles(ours.last(), case.last()))
+        self.case.as_ref().is_some_and(|ours| {
+            is_needlessly_damaged(ours, case) || is_unproven && guesses_handles(ours.last(), case.last())
+        })
     }
 
-    fn explains(&self, case: &Case, sighting: &Sighting) -> bool {
-        let is_stale_handle = self.case.as_ref().is_some_and(|ours| guesses_handles(case.last(), ours.last()));
-        // Looking into state again would cost restarts.
-        let is_recurring_state = self.is_stateful && sighting.is_costly();
-        !self.is_told_by_input()
-            || !self.is_bettered_by(case)
-                && (is_stale_handle || is_recurring_state || self.occurs_in(case, case.calls.len()))
+    fn explains(&self, case: &Case) -> bool {
+        let is_worse = |ours: &Case| is_needlessly_damaged(case, ours) || guesses_handles(case.last(), ours.last());
+        !self.is_bettered_by(case)
+            && (!self.is_told_by_input()
+                || self.case.as_ref().is_some_and(is_worse)
+                || self.occurs_in(case, case.calls.len()))
+    }
+
+    /// Whether other values in the same arguments are one bug: the exception is worded alike, or one of the two only
+    /// sent what the server's validator turns into the other's.
+    fn is_same_slip(&self, other: &Self, theirs: &Traits) -> bool {
+        let is_worded_alike = !self.cause.signature.is_empty() && self.sighting.detail == other.sighting.detail;
+        let is_repaired =
+            |finding: &Self| finding.case.as_ref().is_some_and(|case| case.last().claim == Claim::Repairable);
+        (is_worded_alike || is_repaired(self) != is_repaired(other))
+            && self.traits.iter().any(|ours| ours.share_places(theirs))
     }
 
     fn occurs_in(&self, case: &Case, length: usize) -> bool {
@@ -125,6 +148,10 @@ impl Finding {
         let theirs = Traits::of(calls);
         self.traits.iter().any(|traits| traits.occur_in(calls, &theirs))
     }
+}
+
+fn is_needlessly_damaged(case: &Case, other: &Case) -> bool {
+    case.last().mutation.is_some() && other.last().mutation.is_none()
 }
 
 impl Findings {
@@ -142,7 +169,7 @@ impl Findings {
         let mut same: Vec<_> =
             self.all.iter_mut().filter(|finding| finding.cause == cause && finding.is_open()).collect();
         let is_exhausted = same.len() >= MAX_PER_CAUSE || *inquiries >= MAX_INQUIRIES;
-        let known = same.iter().position(|finding| case.is_none_or(|case| finding.explains(case, sighting)));
+        let known = same.iter().position(|finding| case.is_none_or(|case| finding.explains(case)));
         if known.is_none() && !is_exhausted {
             *inquiries += 1;
             return false;
@@ -169,9 +196,9 @@ impl Findings {
     }
 
     /// Gives a cut-down finding its traits, or folds it into an earlier one that they show to be the same.
-    pub fn settle(&mut self, newest: usize, traits: Traits) {
+    pub fn settle(&mut self, newest: usize, all_traits: Vec<Traits>) {
         let (earlier, rest) = self.all.split_at_mut(newest);
-        let finding = &mut rest[0];
+        let (finding, traits) = (&mut rest[0], &all_traits[0]);
         let is_bettered = |known: &&mut Finding| finding.case.as_ref().is_some_and(|case| known.is_bettered_by(case));
         let bettered: Vec<_> = earlier
             .iter_mut()
@@ -187,28 +214,56 @@ impl Findings {
                 && known.cause == finding.cause
                 && match (needs_state(known), needs_state(finding)) {
                     (true, true) => true,
+                    (false, false) if !finding.is_told_by_input() => true,
                     (true, false) if traits.is_empty() => true,
                     (_, true) => false,
+                    (false, false) if known.is_same_slip(finding, traits) => true,
                     // A plain call that fails says that the server's state is at fault, not an earlier finding's input.
                     _ => known
                         .traits
                         .first()
-                        .is_some_and(|first| first.resemble(&traits) && (first.is_empty() || !traits.is_empty())),
+                        .is_some_and(|first| first.resemble(traits) && (first.is_empty() || !traits.is_empty())),
                 }
         };
-        let Some(known) = earlier.iter_mut().find(is_same) else { return finding.traits = vec![traits] };
+        let Some(known) = earlier.iter_mut().find(is_same) else { return finding.traits = all_traits };
         (known.count, finding.proof) = (known.count + finding.count, Proof::Withdrawn);
-        known.traits.extend((!traits.is_empty()).then_some(traits));
+        known.traits.extend(all_traits.into_iter().filter(|traits| !traits.is_empty()));
     }
 
     /// Folds a finding into another that already says that its case fails, if there is one.
     pub fn fold(&mut self, index: usize) -> bool {
-        let Some(other) = self.all[index].case.as_ref().and_then(|case| self.explaining(case, index)) else {
+        let other = self.all[index].case.as_ref().and_then(|case| self.explaining(case, index));
+        other.inspect(|other| self.merge(index, *other)).is_some()
+    }
+
+    /// Folds a death that its own case does not explain into a known one whose operation was called `nearby`.
+    pub fn blame_known_killer(&mut self, index: usize, nearby: &[Case]) -> bool {
+        let was_called = |subject| nearby.iter().flat_map(|case| &case.calls).any(|call| Subject::of(call) == subject);
+        let is_killer = |known: &Finding| {
+            known.is_explained() && known.sighting.is_fatal && known.cause.check == self.all[index].cause.check
+        };
+        let Some(killer) = self.all.iter().position(|known| is_killer(known) && was_called(known.cause.subject)) else {
             return false;
         };
-        self.all[other].count += self.all[index].count;
-        self.all[index].proof = Proof::Withdrawn;
+        *self.strikes.entry(self.all[killer].cause.subject).or_default() += 1;
+        self.merge(index, killer);
         true
+    }
+
+    /// Folds each failure that could not be brought about again into one with its cause that could.
+    pub fn fold_unexplained(&mut self) {
+        for index in 0..self.all.len() {
+            let finding = &self.all[index];
+            let other = self.all.iter().position(|other| other.is_explained() && other.cause == finding.cause);
+            if let Some(other) = other.filter(|_| finding.is_open() && !finding.is_explained()) {
+                self.merge(index, other);
+            }
+        }
+    }
+
+    fn merge(&mut self, index: usize, into: usize) {
+        self.all[into].count += self.all[index].count;
+        self.all[index].proof = Proof::Withdrawn;
     }
 
     /// A finding other than `except` that already says that `case` fails in the same way.
@@ -225,8 +280,7 @@ impl Findings {
     /// Whether `case` would most likely cost a restart or a timeout, and show nothing new.
     pub fn bar(&self, case: &Case) -> bool {
         case.calls.iter().enumerate().any(|(index, call)| {
-            let subject =
-                if call.mutation.is_some() { Subject::Envelope } else { Subject::Operation(call.operation.index) };
+            let subject = Subject::of(call);
             let costly = self.all.iter().filter(|finding| finding.is_open() && finding.sighting.is_costly());
             let mut known = costly.filter(|finding| finding.cause.subject == subject).peekable();
             let is_retired =

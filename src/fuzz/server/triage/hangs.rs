@@ -1,12 +1,15 @@
-//! Tells hangs from slow answers, by waiting out the whole timeout while the fuzzing goes on.
+//! Tells hangs from slow answers, by waiting them out while the fuzzing goes on.
+
+use std::time::Duration;
 
 use mcpassay_protocol::meta;
+use tokio::time::Instant;
 
-use super::{Triage, findings::Proof};
-use crate::{
-    fuzz::server::{attempt::Attempt, checks::Kind},
-    probe::full_capabilities,
+use super::{
+    Triage,
+    findings::{Finding, Proof},
 };
+use crate::fuzz::server::{attempt::Attempt, checks::Kind, rig::fork};
 
 /// How many inputs that block the whole server are waited out, one after another, when the time is up.
 const MAX_FINAL_WAITS: usize = 2;
@@ -24,6 +27,18 @@ impl Triage {
         !self.waits.is_empty() && !self.rig.can_fork()
     }
 
+    /// What [`Self::last_waits`] will take, as far as is known.
+    pub fn time_for_last_waits(&self) -> Duration {
+        let due = self.findings.all.iter().filter(|finding| finding.proof == Proof::Due && self.must_be_last(finding));
+        let cases = due.filter_map(|finding| finding.case.as_ref()).take(MAX_FINAL_WAITS);
+        cases.map(|case| self.rig.restart_cost + self.rig.pace.proof(case, Duration::ZERO)).sum()
+    }
+
+    /// Whether waiting it out would block the server that is being fuzzed.
+    fn must_be_last(&self, finding: &Finding) -> bool {
+        finding.sighting.is_fatal && !self.rig.can_fork()
+    }
+
     /// Takes in the waits that have ended, and starts those that will not hold up the fuzzing.
     pub fn tend_waits(&mut self) {
         while let Some(waited) = self.waits.try_join_next() {
@@ -31,7 +46,7 @@ impl Triage {
         }
         for index in 0..self.findings.all.len() {
             let finding = &self.findings.all[index];
-            if finding.proof == Proof::Due && (!finding.sighting.is_fatal || self.rig.can_fork()) {
+            if finding.proof == Proof::Due && !self.must_be_last(finding) {
                 self.start_wait(index);
             }
         }
@@ -60,7 +75,10 @@ impl Triage {
         let finding = &mut self.findings.all[index];
         let Some(case) = finding.case.clone().filter(|_| self.rig.down.is_none()) else { return };
         finding.proof = Proof::UnderWay;
-        let mut terms = self.rig.terms(self.rig.pace.timeout);
+        let holds_up_restarts = self.rig.can_restart() && !self.rig.can_fork();
+        let left = self.end.saturating_duration_since(Instant::now() + self.rig.restart_cost * 2);
+        let spare = if holds_up_restarts { Duration::ZERO } else { Duration::from_secs(left.as_secs()) };
+        let mut terms = self.rig.terms(self.rig.pace.proof(&case, spare));
         let generation = (!self.rig.can_fork()).then_some(self.rig.generation);
         let mut steps = case.steps();
         // A tool that reports progress is at work.
@@ -70,8 +88,7 @@ impl Triage {
         self.waits.spawn(async move {
             let attempt = async {
                 if generation.is_none() {
-                    terms.session = terms.session.sibling(full_capabilities(terms.session.revision())).await.ok()?;
-                    terms.session.handshake().await.ok()?;
+                    terms.session = fork(terms.session.clone()).await?;
                 }
                 Some(terms.run(&case, &steps).await)
             };

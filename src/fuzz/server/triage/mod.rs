@@ -1,16 +1,19 @@
 //! From a sighting to a finding: see it again, cut it down, and tell it from what is known.
 //!
-//! That is done on the running server, where it is cheap. [`state`] later tries each finding on a fresh one, and
-//! [`hangs`] waits out the suspected hangs while the fuzzing goes on.
+//! That is done on the running server, where it is cheap. [`state`] later tries each finding on a fresh one,
+//! [`hangs`] waits out the suspected hangs while the fuzzing goes on, and [`autopsy`] finds what killed a server.
 
+mod autopsy;
 pub mod findings;
 mod hangs;
 mod simpler;
 mod state;
 mod traits;
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{collections::HashSet, time::Duration};
 
+use mcpassay_protocol::{generate::is_guarded, json::pointer_step};
+use serde_json::Value;
 use tokio::{task::JoinSet, time::Instant};
 
 use self::{
@@ -18,17 +21,8 @@ use self::{
     simpler::simpler,
     traits::Traits,
 };
-use super::{
-    attempt::{Attempt, Sighting},
-    case::Case,
-    checks::Kind,
-    rig::Rig,
-    saving::Shelf,
-};
-use crate::{
-    probe::set_at,
-    transcript::{End, Exchange},
-};
+use super::{attempt::Sighting, case::Case, checks::Kind, rig::Rig, saving::Shelf};
+use crate::probe::set_at;
 
 /// What cutting down one finding may take: in all, and in restarts and timeouts.
 const SHRINK_TRIALS: usize = 300;
@@ -36,8 +30,10 @@ const SHRINK_TIME: Duration = Duration::from_secs(6);
 const COSTLY_TIME: Duration = Duration::from_millis(1500);
 /// How often calls that race are tried before they are taken to pass.
 const RACES: usize = 3;
-/// How many optional arguments are tried as the cure for a plain call that fails.
+/// How many other arguments are tried as the cure for a call that fails.
 const CURES: usize = 8;
+/// How far past the end of the run a finding is still looked into.
+const OVERTIME: Duration = Duration::from_secs(1);
 
 pub struct Triage {
     pub rig: Rig,
@@ -45,6 +41,8 @@ pub struct Triage {
     pub shelf: Shelf,
     /// The labels of operations that were too slow to be waited for.
     pub slow: Vec<String>,
+    /// When the run's time is up.
+    pub end: Instant,
     /// What the time limits of cutting down are multiplied by.
     leisure: u32,
     waits: JoinSet<hangs::Waited>,
@@ -59,9 +57,9 @@ enum Server {
 
 impl Triage {
     /// A run that is bounded by its cases rather than by the clock is not `in_a_hurry`.
-    pub fn new(rig: Rig, shelf: Shelf, in_a_hurry: bool) -> Self {
+    pub fn new(rig: Rig, shelf: Shelf, end: Instant, in_a_hurry: bool) -> Self {
         let leisure = if in_a_hurry { 1 } else { 10 };
-        Self { rig, findings: Findings::default(), shelf, slow: Vec::new(), leisure, waits: JoinSet::new() }
+        Self { rig, findings: Findings::default(), shelf, slow: Vec::new(), end, leisure, waits: JoinSet::new() }
     }
 
     /// Takes in a broken rule for which no input is to blame.
@@ -88,59 +86,40 @@ impl Triage {
             && (sighting.exchange.response().is_some() || sighting.is(Kind::InternalError));
         let is_doubtful = !is_answer || past.is_none();
         let index = self.findings.add(Some(case.clone()), sighting, past);
+        if self.was_asked_to_wait(index, &case).await {
+            self.rig.pace.record(&case.last().operation, self.rig.pace.patience(&case));
+            self.findings.all[index].proof = Proof::Withdrawn;
+            return self.note_slow(&case);
+        }
         if !self.reproduces(index, &case, Server::Running).await && is_doubtful {
             self.findings.all[index].proof = Proof::Withdrawn;
         }
         self.cut_down(index).await;
+        if self.findings.all[index].is_audit_due() {
+            self.rig.keep_spare();
+        }
     }
 
-    /// Finds out what brought the server down: the case that noticed, one of the `others` under way, or an earlier one.
-    pub async fn autopsy(
-        &mut self,
-        case: &Case,
-        attempt: &Attempt,
-        unanswered: &Arc<Exchange>,
-        others: Vec<Arc<Case>>,
-    ) {
-        let (mut sighting, past) = (self.rig.downfall(attempt, unanswered), self.rig.past().clone());
-        let earlier: Vec<_> = past.cases.iter().rev().skip(1).take(2).cloned().collect();
-        let was_never_sent = matches!(&sighting.exchange.end, End::Closed(reason) if reason.contains("refused"));
-        let blamed = match earlier.first() {
-            Some(previous) if was_never_sent && sighting.position.0 == 0 => Case::clone(previous),
-            _ => case.up_to(sighting.position),
+    /// Whether a silence ends once an argument such as `seconds` or `timeout` is zero.
+    async fn was_asked_to_wait(&mut self, index: usize, case: &Case) -> bool {
+        let (call, zero) = (case.last(), Value::from(0));
+        let is_wait = |(name, usual): &(&String, &Value)| {
+            is_guarded(name) && call.arguments.get(name).unwrap_or(usual).as_f64().is_some_and(|amount| amount > 0.0)
         };
-        sighting.position = (blamed.calls.len() - 1, u32::MAX);
-        if !others.is_empty() && !self.rig.can_restart() {
-            sighting.detail += ", unless it was another case that was under way (--jobs 1 tells)";
-        }
-        if self.findings.absorb(Some(&blamed), &sighting) {
-            return self.rig.restart().await;
-        }
-        // It is on record before the slow part, in case the run is cut short.
-        let index = self.findings.add(Some(blamed.clone()), sighting, Some(past));
-        self.save();
-        self.rig.restart().await;
-        for suspect in [&blamed].into_iter().chain(others.iter().chain(&earlier).map(Arc::as_ref)) {
-            let (is_fresh, timeout) = (self.rig.past().cases.is_empty(), self.rig.pace.glance(suspect));
-            let seen = self.rig.try_alone(suspect, timeout, true).await;
-            if let Some(fatal) = seen.into_iter().find(|seen| seen.is_fatal) {
-                let finding = &mut self.findings.all[index];
-                finding.proof = if fatal.is(Kind::Hang) { Proof::Due } else { Proof::Given };
-                finding.past.take_if(|_| is_fresh);
-                self.adopt(index, suspect, fatal);
-                return self.cut_down(index).await;
-            }
-        }
-        if self.rig.down.is_some() && !self.rig.can_restart() {
-            // A server that is not ours was waited for in full.
-            self.findings.all[index].proof = Proof::Given;
-        }
-        self.isolate(index).await;
+        let waits = call.operation.full.as_object().into_iter().flatten().filter(is_wait);
+        let changes = waits.map(|(name, _)| (format!("/{}", pointer_step(name)), &zero)).collect();
+        self.findings.all[index].sighting.is(Kind::Hang) && self.cure(index, case, changes).await.is_some()
     }
 
     /// Writes every finding that has changed.
-    pub fn save(&mut self) {
+    fn save(&mut self) {
         self.findings.all.iter_mut().for_each(|finding| self.shelf.update(finding));
+    }
+
+    /// Whether a trial on this server would be over in time.
+    fn has_time_for(&self, server: Server) -> bool {
+        let start = if server == Server::Fresh { self.rig.restart_cost } else { Duration::ZERO };
+        Instant::now() + start < self.end + OVERTIME
     }
 
     fn note_slow(&mut self, case: &Case) {
@@ -152,7 +131,7 @@ impl Triage {
 
     async fn cut_down(&mut self, index: usize) {
         let finding = &self.findings.all[index];
-        let mut traits = Traits::default();
+        let mut traits = vec![Traits::default()];
         if finding.standing == Standing::Repeated {
             self.shrink(index, Server::Running, HashSet::new()).await;
             traits = self.traits(index).await;
@@ -170,9 +149,11 @@ impl Triage {
     /// `tried` has the texts of cases that are known to pass.
     async fn shrink(&mut self, index: usize, server: Server, mut tried: HashSet<String>) {
         let (began, mut costly) = (Instant::now(), Duration::ZERO);
+        let at_worst = if self.findings.all[index].sighting.is_fatal { Server::Fresh } else { server };
         'smaller: while let Some(case) = self.findings.all[index].case.clone() {
             for candidate in simpler(&case) {
                 if tried.len() >= SHRINK_TRIALS
+                    || !self.has_time_for(at_worst)
                     || began.elapsed() > SHRINK_TIME * self.leisure
                     || costly > COSTLY_TIME.max(self.rig.restart_cost * 2) * self.leisure
                 {
@@ -194,22 +175,41 @@ impl Triage {
         }
     }
 
-    /// If nothing sets the case apart, its trait may be an optional argument that it lacks.
-    async fn traits(&mut self, index: usize) -> Traits {
-        let Some(case) = self.findings.all[index].case.clone() else { return Traits::default() };
-        let (mut traits, call) = (Traits::of(&case.calls), case.last());
-        let is_lacking = |(name, _): &(&String, _)| traits.is_empty() && call.arguments.get(name).is_none();
-        let lacking: Vec<_> =
-            call.operation.full.as_object().into_iter().flatten().filter(is_lacking).take(CURES).collect();
-        for (name, value) in lacking {
-            let pointer = format!("/{}", mcpassay_protocol::json::pointer_step(name));
-            let cured = case.with(0, |call| set_at(&mut call.arguments, &pointer, value.clone()));
-            if self.sight(index, &cured).await.is_none() {
-                traits.add_absence(&case, &pointer);
-                break;
+    /// The ways in which the finding's cause shows in a case. There is always one.
+    async fn traits(&mut self, index: usize) -> Vec<Traits> {
+        let finding = &self.findings.all[index];
+        let Some(case) = finding.case.clone() else { return vec![Traits::default()] };
+        let (traits, call, is_costly) = (Traits::of(&case.calls), case.last(), finding.sighting.is_costly());
+        let members = call.operation.full.as_object().into_iter().flatten();
+        let others = members.map(|(name, value)| (format!("/{}", pointer_step(name)), value));
+        if traits.is_empty() {
+            // Nothing sets the case apart, unless it is an optional argument that it lacks.
+            let lacking = others.filter(|(pointer, _)| call.arguments.pointer(pointer).is_none());
+            if let Some(pointer) = self.cure(index, &case, lacking.collect()).await {
+                return vec![Traits::absence(call, &pointer)];
+            }
+        } else if let Some((place, value)) = traits.lone_argument(call).filter(|_| !is_costly) {
+            // If the same value in another argument cures it, the fault lies between the two, as with `low > high`.
+            let partners = others.filter(|(pointer, _)| pointer != place).map(|(pointer, _)| (pointer, value));
+            if let Some(partner) = self.cure(index, &case, partners.collect()).await {
+                return vec![Traits::any_change(call, place), Traits::any_change(call, &partner)];
             }
         }
-        traits
+        vec![traits]
+    }
+
+    /// The pointer of the first of these changes that leaves the arguments valid and makes the case pass.
+    async fn cure(&mut self, index: usize, case: &Case, changes: Vec<(String, &Value)>) -> Option<String> {
+        for (pointer, value) in changes.into_iter().take(CURES) {
+            let cured = case.with(case.calls.len() - 1, |call| set_at(&mut call.arguments, &pointer, value.clone()));
+            if self.has_time_for(Server::Running)
+                && cured.last().operation.accepts(&cured.last().arguments)
+                && self.sight(index, &cured).await.is_none()
+            {
+                return Some(pointer);
+            }
+        }
+        None
     }
 
     /// Tries `case`, and makes it the finding's if it fails in the same way.
@@ -225,10 +225,9 @@ impl Triage {
     async fn sight(&mut self, index: usize, case: &Case) -> Option<Sighting> {
         let (cause, known) = (self.findings.all[index].cause.clone(), &self.findings.all[index].sighting);
         let timeout = if known.is(Kind::Hang) { self.rig.pace.glance(case) } else { self.rig.pace.patience(case) };
-        // Only a death that came after the answer needs looking for.
-        let may_kill = known.is_fatal && !known.exchange.is_troubled();
+        let aftermath = known.delay.map_or(Duration::ZERO, |delay| autopsy::AFTERMATHS[0] + delay * 2);
         for _ in 0..if case.calls.iter().any(|call| call.together) { RACES } else { 1 } {
-            let seen = self.rig.try_alone(case, timeout, may_kill).await;
+            let seen = self.rig.try_alone(case, timeout, aftermath).await;
             let same = seen.into_iter().find(|seen| Cause::of(Some(&case.up_to(seen.position)), seen) == cause);
             if same.is_some() {
                 return same;

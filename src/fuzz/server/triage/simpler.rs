@@ -3,18 +3,20 @@
 
 use std::iter::successors;
 
-use mcpassay_protocol::generate;
+use mcpassay_protocol::{generate, json::pointer_step};
 use serde_json::{Value, json};
 
 use super::traits::differences;
 use crate::{
-    catalogue::steps::Input,
+    catalogue::{capture::Conversion, steps::Input},
     fuzz::server::case::{Call, Case, Claim},
     probe::{remove_at, set_at},
 };
 
 /// The cuts of a long value are many, and the later ones all alike.
 const CUTS_PER_VALUE: usize = 48;
+/// A longer array is shortened before its items are looked into.
+const SHORT_ARRAY: usize = 4;
 
 pub fn simpler(case: &Case) -> impl Iterator<Item = Case> {
     let changed = case.calls.iter().enumerate().rev().flat_map(move |(index, call)| {
@@ -77,7 +79,10 @@ fn arguments(call: &Call) -> impl Iterator<Item = Value> {
     let all =
         places.iter().fold(call.arguments.clone(), |arguments, place| put(arguments, place, plain.pointer(place)));
     let each = |base: &Value| {
-        places.iter().map(|place| put(call.arguments.clone(), place, base.pointer(place))).collect::<Vec<_>>()
+        // What a valid call lacks belongs to another branch of a union, or is optional.
+        let present =
+            places.iter().filter(|place| call.claim != Claim::Valid || call.arguments.pointer(place).is_some());
+        present.map(|place| put(call.arguments.clone(), place, base.pointer(place))).collect::<Vec<_>>()
     };
     let reverted = [all].into_iter().chain(each(plain)).chain(each(full));
     let cut = places.into_iter().flat_map(move |place| {
@@ -87,10 +92,37 @@ fn arguments(call: &Call) -> impl Iterator<Item = Value> {
         let named = value.map(|value| json!({name: value})).unwrap_or_default();
         let cuts = generate::shrink(&named).filter_map(|mut named| Some(named.get_mut(name)?.take()));
         let leaps = value.filter(|_| !generate::is_guarded(name)).map(leaps).unwrap_or_default();
-        let smaller: Vec<_> = leaps.into_iter().chain(cuts).take(CUTS_PER_VALUE).collect();
+        let usual = value.zip(full.pointer(&place)).map(|(value, usual)| nearer(value, usual)).unwrap_or_default();
+        let smaller: Vec<_> = leaps.into_iter().chain(usual).chain(cuts).take(CUTS_PER_VALUE).collect();
         smaller.into_iter().map(move |value| put(call.arguments.clone(), &place, Some(&value)))
     });
     reverted.chain(cut).filter(|arguments| *arguments != call.arguments)
+}
+
+/// A value that is more like the `usual` one: of its type, as a lenient validator would make it, or with one part of
+/// it, at any depth, the same.
+fn nearer(value: &Value, usual: &Value) -> Vec<Value> {
+    let parts: Vec<_> = match value {
+        _ if usual.is_boolean() && !value.is_boolean() => return vec![true.into(), false.into()],
+        Value::String(_) if usual.is_number() => return Vec::from_iter(Conversion::Number.apply(value)),
+        Value::Array(items) if items.len() <= SHORT_ARRAY => {
+            items.iter().enumerate().map(|(index, item)| (format!("/{index}"), item, usual.get(0))).collect()
+        }
+        Value::Object(members) => {
+            members.iter().map(|(name, member)| (format!("/{}", pointer_step(name)), member, usual.get(name))).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mut all = Vec::new();
+    for (pointer, part, usual) in parts {
+        let Some(usual) = usual.filter(|usual| *usual != part) else { continue };
+        for part in [usual.clone()].into_iter().chain(nearer(part, usual)) {
+            let mut whole = value.clone();
+            set_at(&mut whole, &pointer, part);
+            all.push(whole);
+        }
+    }
+    all
 }
 
 /// Short cuts to the smallest value of the same kind. The general cuts get there too, but in many more trials.
@@ -103,7 +135,8 @@ fn leaps(value: &Value) -> Vec<Value> {
             smaller.map(Value::from).collect()
         }
         Value::String(text) if text.chars().count() > 1 && !text.contains(['.', '/']) => {
-            let odd = text.chars().filter(|c| !c.is_ascii_graphic()).take(2).map(String::from);
+            let unusual = text.chars().filter(|c| !c.is_ascii_graphic()).take(2);
+            let odd = unusual.chain(text.chars().filter(char::is_ascii_punctuation).take(4)).map(String::from);
             let prefixes = lengths(text.chars().count()).map(|length| text.chars().take(length).collect());
             odd.chain(prefixes).map(Value::String).collect()
         }

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::{
     Server, Triage,
-    findings::{Proof, Standing},
+    findings::{Finding, Proof, Standing},
     traits::Traits,
 };
 use crate::{
@@ -24,33 +24,39 @@ use crate::{
 /// How often a call is repeated to see whether it is the count that matters.
 const MAX_REPEATS: u32 = 1200;
 const SEARCH_TIME: Duration = Duration::from_secs(4);
+const STARTS_TO_ISOLATE: usize = 2;
 /// The cases that are searched first, and that a finding keeps if no culprit is found.
 const RECENT: usize = 48;
 
 impl Triage {
-    pub fn has_audit_due(&self) -> bool {
-        self.findings.all.iter().any(|finding| finding.past.is_some() && finding.is_open())
+    /// About what [`Self::audit`] will take: one start, and a few for each finding that seems to need state.
+    pub fn time_for_audit(&self) -> Duration {
+        let due = || self.findings.all.iter().filter(|finding| finding.is_audit_due());
+        let starts =
+            due().take(1).count() + STARTS_TO_ISOLATE * due().filter(|finding| seems_stateful(finding)).count();
+        self.rig.restart_cost * starts as u32
     }
 
     /// One start serves all the findings that need no state, and that is most.
     pub async fn audit(&mut self) {
-        let is_due = |index: &usize| self.findings.all[*index].past.is_some() && self.findings.all[*index].is_open();
-        let (due, mut stateful): (Vec<_>, _) = ((0..self.findings.all.len()).filter(is_due).collect(), Vec::new());
-        let mut refreshed = None;
+        let (mut stateful, mut refreshed) = (Vec::new(), None);
+        let mut due = self.due();
+        due.sort_by_key(|index| self.findings.all[*index].sighting.revision);
         for index in due {
             let finding = &self.findings.all[index];
             let (Some(case), revision) = (finding.case.clone(), finding.sighting.revision) else { continue };
             let is_repeated = finding.standing == Standing::Repeated;
-            let stands_alone = if self.rig.can_restart() {
+            // Only where each revision has a process does each need a start.
+            let process = self.rig.can_fork().then_some(revision);
+            let server = if refreshed == Some(process) { Server::Running } else { Server::Fresh };
+            let stands_alone = if self.rig.can_restart() && self.has_time_for(server) {
                 self.rig.switch_to(revision).await;
-                if refreshed.replace(revision) != Some(revision) {
+                if refreshed.replace(process) != Some(process) {
                     self.rig.refresh().await;
                 }
                 is_repeated && self.reproduces(index, &case, Server::Running).await
             } else {
-                // With no fresh server to ask, a plain call that has worked before is the sign of state.
-                let was_called = finding.past.as_ref().is_some_and(|past| past.calls_of(&case) > 1);
-                is_repeated && !(was_called && finding.traits.iter().all(Traits::is_empty))
+                !seems_stateful(finding)
             };
             match stands_alone {
                 true => self.findings.all[index].past = None,
@@ -64,31 +70,40 @@ impl Triage {
         self.save();
     }
 
+    /// Settles, with no more requests, what an audit has not.
+    pub fn wind_up(&mut self) {
+        for index in self.due() {
+            let finding = &mut self.findings.all[index];
+            if seems_stateful(finding) {
+                finding.keep_past();
+            }
+        }
+        self.findings.fold_unexplained();
+        self.save();
+    }
+
+    fn due(&self) -> Vec<usize> {
+        (0..self.findings.all.len()).filter(|index| self.findings.all[*index].is_audit_due()).collect()
+    }
+
     /// Looks for the state that a finding needs. Failing that, it keeps the calls that came before it.
     pub(super) async fn isolate(&mut self, index: usize) {
-        let finding = &mut self.findings.all[index];
-        let (Some(past), Some(trigger)) = (finding.past.take(), finding.case.clone()) else { return };
-        let is_found = self.rig.can_restart() && self.search(index, &trigger, &past).await;
-        if is_found && self.findings.fold(index) {
+        let finding = &self.findings.all[index];
+        let (Some(past), Some(trigger)) = (finding.past.clone(), finding.case.clone()) else { return };
+        if !(self.rig.can_restart() && self.search(index, &trigger, &past).await) {
+            self.findings.all[index].keep_past();
             return self.save();
-        } else if is_found {
+        }
+        self.findings.all[index].past = None;
+        if !self.findings.fold(index) {
             self.shrink(index, Server::Fresh, [trigger.text()].into()).await;
-        }
-        let finding = &mut self.findings.all[index];
-        let is_self_evident =
-            !finding.sighting.is_of_rule() && (!finding.sighting.is(Kind::Hang) || finding.proof == Proof::Given);
-        match finding.proof {
-            _ if !is_found && !is_self_evident && finding.standing == Standing::SeenOnce => {
-                finding.proof = Proof::Withdrawn
+            let finding = &mut self.findings.all[index];
+            if finding.proof == Proof::Parked {
+                finding.proof = Proof::Due;
             }
-            Proof::Parked => finding.proof = if is_found { Proof::Due } else { Proof::Withdrawn },
-            _ => {}
+            let traits = finding.case.iter().map(|case| Traits::of(&case.calls));
+            (finding.is_stateful, finding.traits) = (true, traits.filter(|traits| !traits.is_empty()).collect());
         }
-        if !is_found {
-            (finding.prelude, finding.standing) = (Some(prelude(&trigger, &past)), Standing::SeenOnce);
-        }
-        let traits = finding.case.iter().filter(|_| is_found).map(|case| Traits::of(&case.calls));
-        (finding.is_stateful, finding.traits) = (true, traits.filter(|traits| !traits.is_empty()).collect());
         self.save();
     }
 
@@ -97,6 +112,13 @@ impl Triage {
         let repeated = |case: &Case, times: u32| {
             case.with(case.calls.len() - 1, |call| call.times = if call.together { 1 } else { times.max(call.times) })
         };
+        if !self.has_time_for(Server::Running) {
+            return false;
+        }
+        // The search for another finding may have used up the calls that this one counts.
+        if self.rig.past().calls_of(trigger) > trigger.last().times && self.has_time_for(Server::Fresh) {
+            self.rig.refresh().await;
+        }
         let most = if self.rig.pace.is_slow(&trigger.last().operation) { 1 } else { MAX_REPEATS };
         let before = self.rig.past().calls_of(trigger);
         if let Some(mut seen) = self.sight(index, &repeated(trigger, past.calls_of(trigger).min(most))).await {
@@ -106,7 +128,10 @@ impl Triage {
             return true;
         }
         let (began, limit, mut sent) = (Instant::now(), SEARCH_TIME * self.leisure, Case::default());
-        for suspect in self.suspects(past).into_iter().take_while(|_| began.elapsed() < limit) {
+        for suspect in self.suspects(past) {
+            if began.elapsed() > limit || !self.has_time_for(Server::Fresh) {
+                break;
+            }
             let pair = suspect.clone().then(trigger);
             if self.sight(index, &pair).await.is_none() {
                 sent = sent.then(&suspect);
@@ -115,7 +140,7 @@ impl Triage {
             let piled_up =
                 repeated(&suspect, self.rig.past().calls_of(&suspect).max(past.calls_of(&suspect)).min(MAX_REPEATS));
             for candidate in [pair.clone(), piled_up.then(trigger), singles(sent).then(&pair)] {
-                if self.reproduces(index, &candidate, Server::Fresh).await {
+                if self.has_time_for(Server::Fresh) && self.reproduces(index, &candidate, Server::Fresh).await {
                     return true;
                 }
             }
@@ -145,6 +170,30 @@ impl Triage {
         sized.sort_by_key(|(order, _)| *order);
         sized.into_iter().map(|(_, case)| case).collect()
     }
+}
+
+impl Finding {
+    pub(super) fn is_audit_due(&self) -> bool {
+        self.past.is_some() && self.is_open()
+    }
+
+    /// Gives up on finding the state that it needs. Only what speaks for itself, or was seen twice, still stands.
+    fn keep_past(&mut self) {
+        let (Some(past), Some(trigger)) = (self.past.take(), &self.case) else { return };
+        let is_self_evident =
+            !self.sighting.is_of_rule() && (!self.sighting.is(Kind::Hang) || self.proof == Proof::Given);
+        if self.proof == Proof::Parked || !is_self_evident && self.standing == Standing::SeenOnce {
+            self.proof = Proof::Withdrawn;
+        }
+        (self.prelude, self.standing) = (Some(prelude(trigger, &past)), Standing::SeenOnce);
+        (self.is_stateful, self.traits) = (true, Vec::new());
+    }
+}
+
+/// With no fresh server to ask, the sign of state is a failure that does not recur, or a plain call that has worked before.
+fn seems_stateful(finding: &Finding) -> bool {
+    let was_called = finding.past.iter().zip(&finding.case).any(|(past, case)| past.calls_of(case) > 1);
+    finding.standing == Standing::SeenOnce || was_called && finding.traits.iter().all(Traits::is_empty)
 }
 
 /// Only the calls that need no other, so that no missing handle can stop the rest.

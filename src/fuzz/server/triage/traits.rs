@@ -5,10 +5,7 @@ use std::collections::BTreeSet;
 use mcpassay_protocol::json::pointer_step;
 use serde_json::Value;
 
-use crate::{
-    catalogue::steps::Input,
-    fuzz::server::case::{Call, Case},
-};
+use crate::{catalogue::steps::Input, fuzz::server::case::Call};
 
 const LONG_STRING: usize = 32;
 const LONG_ARRAY: usize = 8;
@@ -28,6 +25,8 @@ struct Trait {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
     Absent,
+    /// Any value but the plain one.
+    Changed,
     Empty,
     Long,
     NotAscii,
@@ -92,9 +91,20 @@ impl Traits {
         self.0.is_empty()
     }
 
-    /// Takes in that the failure needs the optional argument at `pointer` to be left out.
-    pub fn add_absence(&mut self, case: &Case, pointer: &str) {
-        self.0.push(Trait::new(case.last(), pointer, None));
+    /// The failure needs the optional argument at `pointer` to be left out.
+    pub fn absence(call: &Call, pointer: &str) -> Self {
+        Self(vec![Trait::new(call, pointer, None)])
+    }
+
+    /// The failure may come with any change to the argument at `pointer`.
+    pub fn any_change(call: &Call, pointer: &str) -> Self {
+        Self(vec![Trait { class: Class::Changed, ..Trait::new(call, pointer, None) }])
+    }
+
+    /// The pointer and the value, if the only trait is an argument of `call`.
+    pub fn lone_argument<'a>(&'a self, call: &'a Call) -> Option<(&'a str, &'a Value)> {
+        let [Trait { place, .. }] = self.0.as_slice() else { return None };
+        Some((place, call.arguments.pointer(place)?))
     }
 
     /// Whether `calls`, whose traits are `theirs`, have all of these.
@@ -113,6 +123,14 @@ impl Traits {
         ours.is_subset(&theirs) || theirs.is_subset(&ours)
     }
 
+    /// Whether both are about the same arguments of the same calls, whatever the values.
+    pub fn share_places(&self, other: &Self) -> bool {
+        let places = |traits| {
+            Self::kinds(traits).into_iter().map(|(operation, place, _)| (operation, place)).collect::<BTreeSet<_>>()
+        };
+        places(self) == places(other)
+    }
+
     fn kinds(&self) -> BTreeSet<(usize, &str, Class)> {
         self.0.iter().map(|one| (one.operation, one.place.as_str(), one.class)).collect()
     }
@@ -120,7 +138,12 @@ impl Traits {
 
 impl Trait {
     fn new(call: &Call, place: &str, value: Option<&Value>) -> Self {
-        let class = value.map_or(Class::Absent, Class::of);
+        let class = match value {
+            None => Class::Absent,
+            // An optional string that fails with its most ordinary value is taken to fail with any.
+            Some(Value::String(_)) if call.operation.full.pointer(place) == value => Class::Changed,
+            Some(value) => Class::of(value),
+        };
         Self {
             operation: call.operation.index,
             place: place.to_owned(),
@@ -133,6 +156,7 @@ impl Trait {
         let is_alike = match self.class {
             Class::Positive => other.class == Class::Positive && other.value.as_f64() >= self.value.as_f64(),
             Class::Negative => other.class == Class::Negative && other.value.as_f64() <= self.value.as_f64(),
+            Class::Changed => true,
             Class::Particular => other.value == self.value,
             class => other.class == class,
         };
