@@ -9,6 +9,11 @@ use super::role::Role;
 use super::shape::Shape;
 use super::{number, text};
 
+/// What a sample is called if its value is one that the schema lists, or that its description offers.
+pub const CHOICE: &str = "listed value";
+
+/// For a map, which may well be keyed by a plain object of the runtime.
+const AWKWARD_KEYS: [&str; 4] = ["", "constructor", "0", "é😀"];
 const LONG_ARRAY: usize = 100;
 const LONG_MATCH: usize = 512;
 
@@ -38,7 +43,7 @@ impl Builder<'_> {
     fn edges(&mut self, shape: &Shape, name: &str) -> Vec<Change> {
         if let Some(listed) = shape.listed() {
             let copies = listed.iter().take(MAX_MEMBERS).filter_map(|value| self.fuel.copy(value));
-            return copies.map(|value| Change::new("enum value", value)).collect();
+            return copies.map(|value| Change::new(CHOICE, value)).collect();
         }
         let role = shape.role(name);
         let mut edges = Vec::new();
@@ -81,6 +86,8 @@ impl Builder<'_> {
                 self.matching(shape, role, Span { min: size, max: size }, fits).map(|text| Change::new(what, text)),
             );
         }
+        let offered = shape.parts().flat_map(|part| &part.offered).filter_map(|word| role.wrap(word));
+        edges.extend(offered.map(|text| Change::new(CHOICE, text)));
         edges.extend(role.stock().iter().map(|&text| Change::new("typical value", text)));
         edges
     }
@@ -106,6 +113,9 @@ impl Builder<'_> {
             edges.extend(self.object(shape, Some(name)).map(|object| Change::new("optional present", object).at(name)));
             let without = full.as_ref().filter(|_| index < MAX_ABSENT).and_then(|full| self.without(full, name));
             edges.extend(without.map(|object| Change::new("optional absent", object).at(name)));
+        }
+        for name in AWKWARD_KEYS.into_iter().filter(|_| key.is_some()) {
+            edges.extend(self.object(shape, Some(name)).map(|object| Change::new("awkward key", object).at(name)));
         }
         edges.splice(..0, full.map(|full| Change::new("every optional property", full)));
         edges

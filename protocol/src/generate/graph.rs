@@ -201,6 +201,7 @@ fn read_scalar(schema: &Value) -> Node {
         has_default: schema.get("default").is_some(),
         format: format.and_then(Role::of_format),
         described: schema["description"].as_str().and_then(Role::of_description),
+        offered: schema["description"].as_str().map(text::offered).unwrap_or_default(),
         bounds: Bound::read(schema),
         multiple_of: schema["multipleOf"].as_f64().filter(|&step| step > 0.0),
         length: span(schema, "minLength", "maxLength"),

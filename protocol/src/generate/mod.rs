@@ -44,6 +44,7 @@ use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
 pub use self::answers::{Consent, answer, elicitation_answer, roots_answer, sampling_answer};
+pub use self::boundaries::CHOICE;
 use self::build::{Builder, Style};
 use self::fuel::Fuel;
 use self::graph::{Graph, ROOT};

@@ -27,6 +27,8 @@ pub struct Node {
     pub format: Option<Role>,
     /// What the description says that the value is.
     pub described: Option<Role>,
+    /// The values that the description names.
+    pub offered: Vec<String>,
 
     pub bounds: Vec<Bound>,
     pub multiple_of: Option<f64>,

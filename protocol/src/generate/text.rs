@@ -35,6 +35,7 @@ pub const AWKWARD: &[(&str, &str)] = &[
 ];
 
 const PATTERN_TRIES: usize = 48;
+const MAX_OFFERED: usize = 8;
 
 /// The words of a description that are safe to send on their own.
 pub fn words(prose: &str) -> impl Iterator<Item = &str> {
@@ -43,6 +44,15 @@ pub fn words(prose: &str) -> impl Iterator<Item = &str> {
         .split([' ', '\n', '\t', ',', '|'])
         .map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()))
         .filter(move |word| (2..=32).contains(&word.len()) && is_word(word) && !word.eq_ignore_ascii_case("localhost"))
+}
+
+/// The values that a description seems to offer: quoted words, and those of a list such as "red, green or blue".
+pub fn offered(description: &str) -> Vec<String> {
+    static OFFER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)['"`][\w-]+['"`]|[\w-]+(?:(?:,? or |, | ?\| ?)[\w-]+)+"#).expect("a valid pattern")
+    });
+    let all = OFFER.find_iter(description).flat_map(|offer| words(offer.as_str()));
+    all.filter(|word| *word != "or").take(MAX_OFFERED).map(str::to_owned).collect()
 }
 
 impl Builder<'_> {

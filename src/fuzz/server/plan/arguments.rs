@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use mcpassay_protocol::generate::Sample;
+use mcpassay_protocol::generate::{CHOICE, Sample};
 use rand::{Rng, RngExt, seq::IndexedRandom};
 use serde_json::Value;
 
@@ -66,8 +66,9 @@ impl Arguments {
             && self.suggested.insert((pointer.to_owned(), word.to_owned()))
             && self.operation.accepts(&value)
         {
-            let (pointer, what) = (pointer.to_owned(), "suggested value".to_owned());
-            self.series.push_front(Sample { value, pointer, what, broken: None, coercible: false });
+            let sample = Sample { value, pointer: pointer.into(), what: CHOICE.into(), broken: None, coercible: false };
+            self.grid.add_choice(&sample);
+            self.series.push_front(sample);
         }
     }
 
@@ -144,7 +145,7 @@ impl Arguments {
 }
 
 /// The same for answers that differ only in their data.
-fn kind_of(answer: &Exchange) -> u64 {
+pub fn kind_of(answer: &Exchange) -> u64 {
     let mut hasher = DefaultHasher::new();
     let is_success = answer.success().is_some();
     (answer.status(), answer.error_code(), is_success, answer.frames.len().min(3)).hash(&mut hasher);

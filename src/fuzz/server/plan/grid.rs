@@ -1,6 +1,9 @@
 //! Boundary values in several arguments at once.
 
-use mcpassay_protocol::{generate::Sample, json::pointer_step};
+use mcpassay_protocol::{
+    generate::{CHOICE, Sample},
+    json::pointer_step,
+};
 use rand::{Rng, RngExt, seq::IndexedRandom};
 use serde_json::Value;
 
@@ -13,7 +16,7 @@ use crate::{
 const MAX_COMBINED_BYTES: usize = 12_000;
 /// The first boundaries of a place are the classic ones: its bounds and zero, or the empty string.
 const CLASSICS: usize = 3;
-/// Of a place with no more boundaries than this, such as an enum, all are classic.
+/// So are listed values, and all of a place with no more boundaries than this. An axis has no more classics.
 const FEW_CHOICES: usize = 12;
 const MAX_POINTS: u64 = 400;
 /// A prime beyond any axis's length, so that its multiples visit each point once, far apart.
@@ -37,8 +40,10 @@ impl Grid {
         let mut axes: Vec<_> = places(&operation.full, "", boundaries).into_iter().map(Axis::new).collect();
         for (number, sample) in boundaries.iter().enumerate() {
             let is_alike = |other: &&Sample| other.pointer == sample.pointer;
+            let has_few = boundaries.iter().filter(is_alike).count() <= FEW_CHOICES;
             let is_classic = boundaries[..number].iter().filter(is_alike).count() < CLASSICS
-                || boundaries.iter().filter(is_alike).count() <= FEW_CHOICES && !is_numeric(sample);
+                || has_few && !sample.value.pointer(&sample.pointer).is_some_and(Value::is_number)
+                || sample.what == CHOICE;
             axes.iter_mut().for_each(|axis| axis.add(sample, is_classic));
         }
         for axis in &mut axes {
@@ -48,6 +53,11 @@ impl Grid {
             }
         }
         Self { axes, walked: 0 }
+    }
+
+    /// Takes in a value that the server has named.
+    pub fn add_choice(&mut self, sample: &Sample) {
+        self.axes.iter_mut().for_each(|axis| axis.add(sample, true));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -113,13 +123,10 @@ impl Axis {
         if value.to_string().len() <= MAX_COMBINED_BYTES
             && !self.classics.iter().chain(&self.others).flatten().any(|known| known == value)
         {
-            if is_classic { &mut self.classics } else { &mut self.others }.push(Some(value.clone()));
+            let has_room = self.classics.len() < FEW_CHOICES;
+            if is_classic && has_room { &mut self.classics } else { &mut self.others }.push(Some(value.clone()));
         }
     }
-}
-
-fn is_numeric(sample: &Sample) -> bool {
-    sample.what != "enum value" && sample.value.pointer(&sample.pointer).is_some_and(Value::is_number)
 }
 
 /// The pointers of an object's members. A member that is always an object of one form stands for its own members.
