@@ -95,16 +95,33 @@ async fn a_length_a_word_and_a_combination() {
 #[tokio::test]
 async fn prompts_and_resources() {
     let expected = [
+        r#"fuzz/internal-error: prompt `letter` with {"reader":"drivers","tone":"formal"} got"#,
         r#"fuzz/internal-error: prompt `poem` with {"topic":"\n"} got"#,
         r#"fuzz/internal-error: resource `book://pages/{page}` with {"page":"0"} got"#,
     ];
-    assert_found(planted::prompts_and_resources, Transport::Sse, 200, &expected).await;
+    assert_found(planted::prompts_and_resources, Transport::Sse, 500, &expected).await;
 }
 
 #[tokio::test]
 async fn use_after_delete() {
     let expected = r#"fuzz/internal-error: after tool `create_note` with {}, then tool `delete_note` with {"id":"${note1}"}: tool `read_note`"#;
     assert_found(planted::use_after_delete, Transport::Http, 150, &[expected]).await;
+}
+
+#[tokio::test]
+async fn the_end_of_a_long_life_cycle() {
+    let steps =
+        ["fill", "pay", "send"].map(|step| format!(r#"tool `{step}` with {{"id":"${{id1}}"}}"#)).join(", then ");
+    let expected = format!(
+        r#"fuzz/internal-error: after tool `open_order` with {{}}, then {steps}: tool `refund` with {{"id":"${{id1}}"}} 2 times"#
+    );
+    assert_found(planted::life_cycle, Transport::Stdio, 500, &[&expected]).await;
+}
+
+#[tokio::test]
+async fn a_value_that_harms_only_a_later_call() {
+    let expected = r#"fuzz/internal-error: after tool `save` with {"value":"\u0000"}: tool `load`"#;
+    assert_found(planted::stored_value, Transport::Stdio, 300, &[expected]).await;
 }
 
 #[tokio::test]

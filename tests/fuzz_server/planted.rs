@@ -71,7 +71,15 @@ pub fn prompts_and_resources(is_buggy: bool) -> Layer {
                     .map(|()| Output::contents([content::text_contents(&call.target, "text/plain", "")])),
             )
         };
-        builder.prompt(prompt.required("topic", "")).template(Template::new("book://pages/{page}", "page", read))
+        let letter = Prompt::new("letter", "", move |call| {
+            ready(crash_if(call.text("reader") == "drivers" && call.text("tone") == "formal").map(|()| said()))
+        });
+        let letter = letter.required("reader", "For staff, drivers or guests").required("tone", "'plain' or 'formal'");
+        builder.prompt(letter).prompt(prompt.required("topic", "")).template(Template::new(
+            "book://pages/{page}",
+            "page",
+            read,
+        ))
     })
 }
 
@@ -94,6 +102,49 @@ pub fn use_after_delete(is_buggy: bool) -> Layer {
             _ => Err(Error::failed("No such note")),
         });
         builder.tool(create).tool(delete).tool(read)
+    })
+}
+
+/// Each step is refused until the one before is done, and the bug is in taking the last one twice.
+pub fn life_cycle(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let orders = Arc::new(Mutex::new(HashMap::<String, usize>::new()));
+        let opening = orders.clone();
+        let open = tool("open_order", json!({}), move |_| {
+            let id = format!("o{}", rand::random::<u64>());
+            opening.lock().unwrap().insert(id.clone(), 0);
+            Ok(Output::structured(json!({"id": id})))
+        });
+        let step = |(stage, name)| {
+            let orders = orders.clone();
+            tool(name, json!({"id": {"type": "string"}}), move |call| {
+                match orders.lock().unwrap().get_mut(call.text("id")) {
+                    Some(done) if *done == stage => *done += 1,
+                    Some(4) if stage == 3 && is_buggy => return throws_if(true),
+                    _ => return Err(Error::failed("Not now")),
+                }
+                throws_if(false)
+            })
+        };
+        ["fill", "pay", "send", "refund"].into_iter().enumerate().map(step).fold(builder.tool(open), Builder::tool)
+    })
+}
+
+/// Saving takes any text, and it is reading that fails.
+pub fn stored_value(is_buggy: bool) -> Layer {
+    serving(move |builder| {
+        let values = Arc::new(Mutex::new(HashMap::<String, String>::new()));
+        let (saving, text) = (values.clone(), json!({"type": "string"}));
+        let save = tool("save", json!({"value": text}), move |call| {
+            let id = format!("v{}", rand::random::<u64>());
+            saving.lock().unwrap().insert(id.clone(), call.text("value").to_owned());
+            Ok(Output::structured(json!({"id": id})))
+        });
+        let load = tool("load", json!({"id": text}), move |call| match values.lock().unwrap().get(call.text("id")) {
+            Some(value) => throws_if(is_buggy && value.contains('\0')),
+            None => Err(Error::failed("No such value")),
+        });
+        builder.tool(save).tool(load)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
-use mcpassay_protocol::generate::{is_guarded, split_name};
+use mcpassay_protocol::generate::{Sample, is_guarded, split_name};
 use rand::{Rng, RngExt, seq::IndexedRandom};
 use serde_json::Value;
 
@@ -87,6 +87,20 @@ impl Knowledge {
 
     pub fn producers_of(&self, consumer: &Operation) -> impl Iterator<Item = usize> {
         self.facts[consumer.index].links.iter().map(|link| link.producer.index)
+    }
+
+    /// The operations that take a handle which `first` gives or takes.
+    pub fn followers(&self, first: &Operation) -> impl Iterator<Item = &Arc<Operation>> {
+        let is_shared = move |producer| producer == first.index || self.producers_of(first).any(|own| own == producer);
+        self.operations.iter().filter(move |other| self.producers_of(other).any(is_shared))
+    }
+
+    /// Calls with a boundary value in an argument that takes no handle. What they store may harm only a later call.
+    pub fn edge_calls(&self, operation: &Arc<Operation>) -> Vec<Call> {
+        let links = &self.facts[operation.index].links;
+        let is_free = |sample: &Sample| links.iter().all(|link| link.slot.pointer != sample.pointer);
+        let edges = operation.generator.boundaries().into_iter().filter(is_free);
+        edges.map(|sample| Call::new(operation, sample.value)).collect()
     }
 
     /// Takes in that `call` succeeded, with these links. Says whether that revealed handles.

@@ -165,9 +165,12 @@ impl Planner {
                 // A stream that finds new kinds of answer earns more turns.
                 stream.spent += if is_new { -cost.min(0.005) } else { cost * price } / stream.weight;
                 stream.is_busy = false;
+                // The operations' streams come first, in their order, and then that of the sequences.
+                if let Source::Sequences(sequences) = &mut self.streams[self.knowledge.operations.len()].source {
+                    sequences.learn(&self.knowledge, case, attempt);
+                }
                 let asked = &case.last().operation;
                 if let Some(answer) = answer.filter(|_| is_new) {
-                    // The operations' streams come first, in their order.
                     for Hint { operation, pointer, word } in hints(asked, answer, &self.knowledge.operations) {
                         self.streams[operation]
                             .source

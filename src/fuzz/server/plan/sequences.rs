@@ -1,23 +1,26 @@
 //! Calls that meet on the same state: in pairs, in random walks, repeated, at the same time and cancelled.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use rand::{
     Rng, RngExt,
     seq::{IndexedRandom, SliceRandom},
 };
 
-use super::{RANDOM_PRICE, REPEAT_PRICE, links::Knowledge};
+use super::{RANDOM_PRICE, REPEAT_PRICE, arguments::kind_of, links::Knowledge};
 use crate::{
     catalogue::steps::Input,
     fuzz::server::{
-        case::{Call, Case},
+        attempt::Attempt,
+        case::{Call, Case, Claim},
         operation::Operation,
         pace::Pace,
     },
 };
 
-const MAX_PAIRS: usize = 1000;
+const MAX_DRILLS: usize = 1000;
+/// How many states of one operation's handles are gone on from.
+const MAX_STATES: usize = 4;
 /// How many pages of a list are followed.
 const PAGES: usize = 8;
 /// How often a call is repeated before the next.
@@ -26,6 +29,8 @@ const REPEATS: [u32; 4] = [3, 5, 12, 33];
 pub struct Sequences {
     /// What is tried before the random walks, last first.
     drills: Vec<Drill>,
+    /// By operation, the kinds of success that it has had on a handle.
+    states: Vec<HashSet<u64>>,
 }
 
 enum Drill {
@@ -33,6 +38,8 @@ enum Drill {
     Pair([Arc<Operation>; 2]),
     /// The same, with the first called several times.
     Pile([Arc<Operation>; 2]),
+    /// Calls that have left a handle in an unusual state, and then an operation on it.
+    Onward(Arc<Case>, Arc<Operation>),
     /// A tool at the same time as itself.
     Race(Arc<Operation>),
     /// An operation that takes its own cursor, page after page.
@@ -50,21 +57,38 @@ struct Walk<'a, R> {
 
 impl Sequences {
     pub fn new(knowledge: &Knowledge, rng: &mut impl Rng) -> Self {
-        let linked: Vec<_> =
-            knowledge.operations.iter().filter(|one| knowledge.producers_of(one).next().is_some()).collect();
-        let share = |[one, other]: &[Arc<Operation>; 2]| {
-            knowledge.producers_of(one).any(|producer| knowledge.producers_of(other).any(|same| same == producer))
-        };
-        let firsts = linked.iter().filter(|first| first.is_tool());
-        let all = firsts.flat_map(|first| linked.iter().map(|second| [*first, *second].map(Arc::clone)));
-        let mut pairs: Vec<_> = all.filter(share).collect();
-        pairs.shuffle(rng);
-        pairs.truncate(MAX_PAIRS);
+        let tools = || knowledge.operations.iter().filter(|one| one.is_tool());
+        let pairs = tools().flat_map(|first| knowledge.followers(first).map(move |second| [first, second]));
+        let pairs = some_of(pairs.map(|pair| pair.map(Arc::clone)), rng);
         let piles = pairs.iter().filter(|[first, second]| first.index != second.index).cloned().map(Drill::Pile);
-        let races = knowledge.operations.iter().filter(|one| one.is_tool()).cloned().map(Drill::Race);
-        let paged = linked.iter().filter(|one| knowledge.producers_of(one).any(|producer| producer == one.index));
-        let pages = paged.map(|one| Drill::Pages(Arc::clone(one)));
-        Self { drills: piles.chain(races).chain(pairs.iter().cloned().map(Drill::Pair)).chain(pages).collect() }
+        let races = tools().cloned().map(Drill::Race);
+        let paged = knowledge.operations.iter().filter(|one| knowledge.producers_of(one).any(|own| own == one.index));
+        let followed = tools().filter(|tool| knowledge.followers(tool).next().is_some());
+        let edges = followed.flat_map(|tool| knowledge.edge_calls(tool)).map(|call| {
+            let mut path = Case::default();
+            knowledge.append(&mut path, call, None, rng);
+            path
+        });
+        let stored_edges: Vec<_> = edges.flat_map(|path| onward(knowledge, path)).collect();
+        let drills = some_of(stored_edges.into_iter(), rng).into_iter().chain(piles).chain(races);
+        let drills = drills.chain(pairs.iter().cloned().map(Drill::Pair)).chain(paged.cloned().map(Drill::Pages));
+        Self { drills: drills.collect(), states: vec![HashSet::new(); knowledge.operations.len()] }
+    }
+
+    /// A tool that succeeds on a handle in a new way has most likely changed its state, so each operation on that
+    /// handle is tried next. That walks through a life cycle of any length.
+    pub fn learn(&mut self, knowledge: &Knowledge, case: &Case, attempt: &Attempt) {
+        for (index, (call, answer)) in case.calls.iter().zip(&attempt.answers).enumerate() {
+            let states = &mut self.states[call.operation.index];
+            let is_step = call.operation.is_tool() && call.claim == Claim::Valid && !call.bindings.is_empty();
+            if is_step
+                && answer.exchange.success().is_some()
+                && states.len() < MAX_STATES
+                && states.insert(kind_of(&answer.exchange))
+            {
+                self.drills.extend(onward(knowledge, case.up_to((index, u32::MAX))));
+            }
+        }
     }
 
     /// What the cost of `case` is multiplied by. Calls in turn that share no handle are much what the operations' own
@@ -120,6 +144,10 @@ impl<R: Rng> Walk<'_, R> {
                 self.push(usual(first));
                 self.repeat(REPEATS[2]);
                 self.push(usual(second));
+            }
+            Drill::Onward(path, next) => {
+                self.case = Case::clone(path);
+                self.push(usual(next));
             }
             Drill::Race(operation) => {
                 self.push(usual(operation));
@@ -188,6 +216,19 @@ impl<R: Rng> Walk<'_, R> {
             change(last);
         }
     }
+}
+
+fn onward(knowledge: &Knowledge, path: Case) -> Vec<Drill> {
+    let path = Arc::new(path);
+    knowledge.followers(&path.last().operation).map(|next| Drill::Onward(path.clone(), next.clone())).collect()
+}
+
+/// As many as one kind of drill may have, in a random order.
+fn some_of<T>(all: impl Iterator<Item = T>, rng: &mut impl Rng) -> Vec<T> {
+    let mut some: Vec<_> = all.collect();
+    some.shuffle(rng);
+    some.truncate(MAX_DRILLS);
+    some
 }
 
 fn again(call: &Call) -> Call {
