@@ -80,6 +80,11 @@ impl RpcError {
     }
 }
 
+/// The code of an error response, however the integer is written.
+pub fn error_code(response: &Value) -> Option<i64> {
+    crate::json::as_integer(&response["error"]["code"])?.try_into().ok()
+}
+
 /// A request. Null `params` are left out.
 pub fn request(id: impl Into<Value>, method: &str, params: Value) -> Value {
     envelope([("id", id.into()), ("method", method.into()), ("params", params)])

@@ -113,7 +113,8 @@ fn copes(exchange: &Arc<Exchange>) -> Outcome {
     let failure = exchange.error().or(exchange.result().filter(|result| result["isError"] == true));
     let is_bare_crash = exchange.error().is_some_and(|error| {
         let message = error["message"].as_str().unwrap_or_default().to_lowercase();
-        error["code"] == code::INTERNAL_ERROR && ["internal error", "internal server error"].contains(&message.as_str())
+        exchange.error_code() == Some(code::INTERNAL_ERROR)
+            && ["internal error", "internal server error"].contains(&message.as_str())
     });
     match failure.is_some_and(|failure| UNCAUGHT.is_match(&failure.to_string()))
         || (is_bare_crash && exchange.method() == Some("tools/call"))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use mcpassay_protocol::{
     Revision, headers,
+    json::pointer_step,
     jsonrpc::code,
     meta::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION},
 };
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use super::{Context, cases, handshake::unless_single_client};
 use crate::{
     catalogue::steps::{Answer, Base, Expect},
+    discover::Listing,
     probe::{Draft, NONEXISTENT, Session},
     results::Transport,
     target::Delivery,
@@ -184,30 +186,39 @@ async fn meta_optional(context: &Context) -> Outcome {
 
 /// A list may change by itself, so a difference counts only if it comes and goes with the name.
 async fn client_info_inert(context: &Context) -> Outcome {
+    let others = [
+        ("under another client's name", Some(json!({"name": "another-client", "version": "0"}))),
+        ("without clientInfo", None),
+    ];
     let listings = context.offer.catalog.listings().iter().filter(|listing| listing.works());
-    let trials = listings.map(|listing| async move {
-        let (list, usual) = (listing.list, &listing.pages[0]);
-        let keys = |page| list.entries(page).iter().map(|entry| entry[list.key()].to_string()).collect::<BTreeSet<_>>();
-        let as_other = || {
-            context.send(
-                context
-                    .request(list.method(), json!({}))
-                    .meta(CLIENT_INFO, json!({"name": "another-client", "version": "0"})),
-            )
-        };
-        let other = as_other().await?;
-        if other.result().is_some() && keys(&other) == keys(usual) {
-            return Ok(());
-        }
-        let (usual_again, other_again) = (context.call(list.method(), json!({})).await?, as_other().await?);
-        usual_again.expect(Answer::Result).setup()?;
-        other_again.expect(Answer::Result).about(|| "under another client's name".into())?;
-        match keys(&usual_again) == keys(usual) && keys(&other_again) == keys(&other) {
-            true => fail(&other, format!("{} gives other entries under another client's name", list.method())),
-            false => blocked(format!("{} changes from one request to the next", list.method())),
-        }
-    });
+    let pairs = listings.flat_map(|listing| others.iter().map(move |other| (listing, other)));
+    let trials: Vec<_> =
+        pairs.map(|(listing, (how, info))| lists_the_same(context, listing, how, info.as_ref())).collect();
     context.all_of(trials).await
+}
+
+async fn lists_the_same(context: &Context, listing: &Listing, how: &str, info: Option<&Value>) -> Outcome {
+    let (list, usual) = (listing.list, &listing.pages[0]);
+    let keys = |page| list.entries(page).iter().map(|entry| entry[list.key()].to_string()).collect::<BTreeSet<_>>();
+    let as_other = || {
+        let draft = context.request(list.method(), json!({}));
+        context.send(match info {
+            Some(info) => draft.meta(CLIENT_INFO, info.clone()),
+            None => draft.remove(&format!("/params/_meta/{}", pointer_step(CLIENT_INFO))),
+        })
+    };
+    let other = as_other().await?;
+    // A refusal without clientInfo is another check's finding.
+    if other.result().map_or(info.is_none(), |_| keys(&other) == keys(usual)) {
+        return Ok(());
+    }
+    let (usual_again, other_again) = (context.call(list.method(), json!({})).await?, as_other().await?);
+    usual_again.expect(Answer::Result).setup()?;
+    other_again.expect(Answer::Result).about(|| how.into())?;
+    match keys(&usual_again) == keys(usual) && keys(&other_again) == keys(&other) {
+        true => fail(&other, format!("{} gives other entries {how}", list.method())),
+        false => blocked(format!("{} changes from one request to the next", list.method())),
+    }
 }
 
 async fn removed_methods(context: &Context) -> Outcome {

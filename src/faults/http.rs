@@ -77,6 +77,15 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("last-event-id-refused", "a request with Last-Event-ID gets 400", || {
         Layer::new().instead(|call| call.header(LAST_EVENT_ID).map(|_| call.error(400, -32600)))
     }),
+    oddity("http-short-sessions", "a session ends after thirty requests", || {
+        let uses = Mutex::new(HashMap::<String, usize>::new());
+        Layer::new().instead(move |call| {
+            let mut uses = uses.lock().expect("no hook panics");
+            let used = uses.entry(call.header(SESSION_ID)?.to_owned()).or_default();
+            *used += 1;
+            (*used > 30).then_some(Reply::Status(404))
+        })
+    }),
     oddity("http-bare-minimum", "GET and DELETE get 405, and the JSON type is in capitals with a charset", || {
         let refused = || Reply::Status(405);
         labelling("Application/JSON; charset=UTF-8")

@@ -81,7 +81,7 @@ fn form_no_links(seen: &Seen) -> Ruling {
 
 /// The parameters of each URL elicitation, whether it is a request or is listed in error -32042.
 fn visits<'a>(seen: &Seen<'a>) -> impl Iterator<Item = &'a Value> {
-    let error = seen.exchange.error().filter(|error| error["code"] == code::URL_ELICITATION_REQUIRED);
+    let error = seen.exchange.error().filter(|_| seen.exchange.error_code() == Some(code::URL_ELICITATION_REQUIRED));
     let required = error.and_then(|error| error["data"]["elicitations"].as_array()).into_iter().flatten();
     let asked = asks(seen).into_iter().filter(|ask| ask.method == ELICITATION).map(|ask| ask.params);
     asked.chain(required).filter(|params| params["mode"] == "url")

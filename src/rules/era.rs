@@ -34,7 +34,7 @@ fn result_shape(seen: &Seen, method: &str) -> Ruling {
 fn capabilities_shape(seen: &Seen) -> Ruling {
     seen.keeps_shape(&[Within::Capabilities], |inspected| {
         matches!(inspected.method, "initialize" | "server/discover")
-            || inspected.message["error"]["code"] == code::MISSING_CLIENT_CAPABILITY
+            || jsonrpc::error_code(inspected.message) == Some(code::MISSING_CLIENT_CAPABILITY)
     })
 }
 

@@ -171,7 +171,7 @@ fn response_solicited(seen: &Seen) -> Ruling {
         // An error without an id may be about any earlier line.
         let is_about_a_line = |response: &Value| {
             response["id"].is_null()
-                && [code::PARSE_ERROR, code::INVALID_REQUEST].iter().any(|code| response["error"]["code"] == *code)
+                && matches!(jsonrpc::error_code(response), Some(code::PARSE_ERROR | code::INVALID_REQUEST))
         };
         let mut unasked = of_kind(seen, Kind::Response).filter(|response| !is_about_a_line(response));
         return unasked

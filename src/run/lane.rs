@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use mcpassay_protocol::headers::SESSION_ID;
+
 use crate::{
     catalogue::Check,
     discover::{Offer, Samples},
@@ -47,10 +49,22 @@ impl Lane {
         // Past a limit it was we who hung up, so a new connection is fair even where there are no sessions.
         let is_past_limit = matches!(unanswered.end, End::Limit(_));
         let is_connection_all = !is_past_limit && (used.transport() == Transport::Stdio || used.revision().is_modern());
-        if !is_connection_all && self.renew(used).await.is_ok() && self.session().check_pulse().await.is_ok() {
-            return Health::Renewed(unanswered);
+        if is_connection_all || self.renew(used).await.is_err() {
+            return Health::Down(unanswered);
         }
-        Health::Down(unanswered)
+        match self.session().check_pulse().await {
+            Err(next) if !self.has_expired(&next).await => Health::Down(unanswered),
+            _ => Health::Renewed(unanswered),
+        }
+    }
+
+    /// Whether `refused` only met the end of its session, which a server whose sessions work may bring at any time.
+    pub async fn has_expired(&self, refused: &Exchange) -> bool {
+        let mut pages = self.offer.catalog.listings().iter().flat_map(|listing| &listing.pages);
+        let sessions_work = self.offer.heartbeat_works || pages.any(|page| page.result().is_some());
+        let Some(id) = refused.ended_session().filter(|_| sessions_work) else { return false };
+        let session = self.session();
+        session.send(session.heartbeat().header(SESSION_ID, id)).await.is_ok_and(|next| next.ended_session().is_some())
     }
 
     /// Replaces the session `lost`, unless another case already has. On stdio that starts the server again.
@@ -61,8 +75,10 @@ impl Lane {
         }
         lost.abandon().await;
         let session = lost.sibling(full_capabilities(lost.revision())).await?;
+        // Other cases must not get it before its handshake.
+        let opened = session.handshake().await;
         self.replace(session.clone());
-        session.handshake().await?;
+        opened?;
         session.listen();
         Ok(())
     }

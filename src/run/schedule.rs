@@ -134,12 +134,18 @@ impl<'a> Schedule<'a> {
             }
             let (session, samples) = (lane.session(), lane.samples.get().cloned().unwrap_or_default());
             let context = Context::new(&check.id, &session, lane.offer.clone(), samples, self.run.settings.clone());
-            let outcome = cases::run(check, &context).await;
+            let mut outcome = cases::run(check, &context).await;
+            let has_failed = matches!(outcome, Err(Stop::Fail(..)));
+            if let Err(Stop::Fail(_, refused)) = &outcome
+                && lane.has_expired(refused).await
+            {
+                outcome = blocked("the server ended the session meanwhile, as it may; --jobs 1 uses less of one");
+            }
             let (history, opened_sessions) = context.finish().await;
             let is_troubled = history.iter().any(|exchange| exchange.is_troubled());
             let is_in_doubt = check.disruptive
                 || is_troubled
-                || matches!(outcome, Err(Stop::Fail(..)))
+                || has_failed
                 || (opened_sessions && session.transport() == Transport::Sse);
             let health = if is_in_doubt && !history.is_empty() { lane.examine(&session).await } else { Health::Up };
             let suspect = |unanswered: Arc<Exchange>| Suspect {

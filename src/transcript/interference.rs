@@ -1,7 +1,8 @@
-//! Signs that an answer is the work of a proxy or a rate limiter, and so says nothing about the server behind it.
+//! Signs that an answer is the work of a proxy, a rate limiter or an expiry, and so says nothing about the request.
 
 use std::sync::LazyLock;
 
+use mcpassay_protocol::{headers::SESSION_ID, jsonrpc::code};
 use regex::Regex;
 
 use super::Exchange;
@@ -19,6 +20,12 @@ impl Exchange {
     pub fn was_kept_from_server(&self) -> bool {
         let is_proxys = |status| matches!(status, 502..=504) || (status == 403 && self.is_relayed());
         self.response().is_none() && self.status().is_some_and(is_proxys)
+    }
+
+    /// The session that the request named, if the answer says that it is gone.
+    pub fn ended_session(&self) -> Option<&str> {
+        let says_gone = self.status() == Some(404) && self.error_code() != Some(code::METHOD_NOT_FOUND);
+        self.request_header(SESSION_ID).filter(|_| says_gone)
     }
 
     /// Servers are told to limit rates, but are given no error code for it. Only the wording shows one.

@@ -233,7 +233,7 @@ impl Exchange {
     }
 
     pub fn error_code(&self) -> Option<i64> {
-        json::as_integer(&self.error()?["code"])?.try_into().ok()
+        self.error().and(self.response()).and_then(jsonrpc::error_code)
     }
 
     /// The result, unless it asks for input, is a task or reports a tool's error.

@@ -85,7 +85,7 @@ async fn without_capability(context: &Context, sample: &Sample, path: &str) -> O
     let exchange = context.send(sample.again(context).meta(meta::CLIENT_CAPABILITIES, capabilities)).await?;
     let name = path[1..].replace('/', ".");
     let complaint = match (exchange.error(), exchange.result()) {
-        (Some(error), _) if error["code"] == code::MISSING_CLIENT_CAPABILITY => {
+        (Some(error), _) if exchange.error_code() == Some(code::MISSING_CLIENT_CAPABILITY) => {
             let listed = error["data"]["requiredCapabilities"].as_object();
             if listed.is_none_or(|listed| name.split('.').next().is_some_and(|top| listed.contains_key(top))) {
                 return Ok(());
