@@ -33,7 +33,7 @@ fn of_unknown_prompt() -> Value {
     params(json!({"type": "ref/prompt", "name": format!("{NONEXISTENT}-prompt")}), "name")
 }
 
-fn completable(context: &Context) -> Vec<Value> {
+pub(super) fn completable(context: &Context) -> Vec<Value> {
     let catalog = &context.offer.catalog;
     let of_prompts = catalog.listing(List::Prompts).entries().flat_map(|prompt| {
         let names =

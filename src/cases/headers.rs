@@ -6,10 +6,16 @@ use mcpassay_protocol::{
     jsonrpc::code,
 };
 
-use super::{Context, cases};
+use super::{
+    Context, cases,
+    completion::completable,
+    mrtr::chain::{Round, askers},
+    subscriptions::{first_answer, listening},
+};
 use crate::{
     catalogue::steps::{Answer, Base, Expect},
     probe::{Draft, NONEXISTENT},
+    rules::ACKNOWLEDGED,
     target::Delivery,
     transcript::brief,
     verdict::{Outcome, OutcomeExt, fail, skip},
@@ -21,6 +27,7 @@ cases! {
     "headers/version-default" => version_default,
     "headers/method-mismatch" => method_mismatch,
     "headers/name-mismatch" => name_mismatch,
+    "headers/checked-everywhere" => checked_everywhere,
     "headers/values-keep-case" => values_keep_case,
     "headers/names-ignore-case" => names_ignore_case,
     "headers/base64-decoded" => base64_decoded,
@@ -127,6 +134,42 @@ async fn name_mismatch(context: &Context) -> Outcome {
         [NONEXISTENT.into(), longer, shorter.collect()].map(|other: String| headers::encode(&other).into_owned()).into()
     };
     vary(context, Base::Named, NAME, mismatch(), others).await
+}
+
+/// Subscriptions, completions and retries often take a path of their own through a server. Only serving one is a failure.
+async fn checked_everywhere(context: &Context) -> Outcome {
+    let mut drafts = vec![listening(context)];
+    drafts
+        .extend(completable(context).into_iter().take(1).map(|params| context.request("completion/complete", params)));
+    if let Some(sample) = askers(context, |_| true).first() {
+        drafts.extend(Round::first(context, sample).await.map(|round| round.retry(context)));
+    }
+    let is_served = async |draft: Draft, header: &str, value: &str| {
+        let exchange =
+            first_answer(context.open(draft.set("/id", context.next_id()).header(header, value)).await?).await;
+        Outcome::Ok((exchange.result().is_some() || exchange.calls(ACKNOWLEDGED).next().is_some()).then_some(exchange))
+    };
+    let wrong = [
+        (METHOD, "resources/templates/list", Base::Any),
+        (PROTOCOL_VERSION, "2099-01-01", Base::Any),
+        (NAME, NONEXISTENT, Base::Named),
+    ];
+    for (header, value, ordinary) in wrong {
+        // A header that is never compared is another check's finding.
+        let Ok(ordinary) = context.base(ordinary) else { continue };
+        if context.send(ordinary.header(header, value)).await?.result().is_some() {
+            continue;
+        }
+        for draft in &drafts {
+            if (header != NAME || !mirrored(draft, NAME).is_empty())
+                && let Some(exchange) = is_served(draft.clone(), header, value).await?
+            {
+                let retry = if mirrored(draft, NAME).is_empty() { "" } else { "a retry of " };
+                return fail(&exchange, format!("{retry}{} was served with {header}: {value}", exchange.subject()));
+            }
+        }
+    }
+    Ok(())
 }
 
 async fn values_keep_case(context: &Context) -> Outcome {

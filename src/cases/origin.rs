@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use http::Method;
 
-use super::{Context, cases};
+use super::{
+    Context, cases,
+    subscriptions::{first_answer, listening},
+};
 use crate::{
     catalogue::steps::{Base, Expect},
     probe::Draft,
@@ -51,7 +54,8 @@ async fn checked(context: &Context) -> Outcome {
         refuses(draft, FOREIGN).await?;
     }
     if context.revision().is_modern() {
-        return Ok(());
+        let live = context.open(listening(context).header("origin", FOREIGN)).await?;
+        return unless_served(&first_answer(live).await, is_local);
     }
     if context.transport() == Transport::Sse {
         // A GET that is served may take over the server's only stream, so the runner is told that a session was opened.
@@ -61,15 +65,21 @@ async fn checked(context: &Context) -> Outcome {
     // The shared session already has its GET stream, and a second may be refused for that alone.
     let own = context.bare().await?;
     let opening = own.send(own.opening().header("origin", FOREIGN)).await?;
-    if is_served(&opening) && is_local {
-        return fail(&opening, format!("initialize was served with Origin: {FOREIGN}"));
-    }
+    unless_served(&opening, is_local)?;
     let Ok(own) = context.fresh().await else { return Ok(()) };
-    let get = own
-        .open(Draft::bodiless(Method::GET).header("origin", FOREIGN).timeout(context.probe().timeouts.patience()))
-        .await?
-        .close();
-    if is_served(&get) && is_local { fail(&get, format!("GET was served with Origin: {FOREIGN}")) } else { Ok(()) }
+    let verbs = [Method::GET].into_iter().chain(own.session_id().map(|_| Method::DELETE));
+    for verb in verbs.collect::<Vec<_>>() {
+        let draft = Draft::bodiless(verb).header("origin", FOREIGN).timeout(context.probe().timeouts.patience());
+        unless_served(&own.open(draft).await?.close(), is_local)?;
+    }
+    Ok(())
+}
+
+fn unless_served(exchange: &Arc<Exchange>, is_local: bool) -> Outcome {
+    match is_served(exchange) && is_local {
+        true => fail(exchange, format!("{} was served with Origin: {FOREIGN}", exchange.subject())),
+        false => Ok(()),
+    }
 }
 
 async fn forbidden(context: &Context) -> Outcome {

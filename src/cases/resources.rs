@@ -1,7 +1,7 @@
 //! Reads of what is listed, of what does not exist, and of what is no URI.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use mcpassay_protocol::{jsonrpc::code, shape::format::is_uri};
+use mcpassay_protocol::{generate, jsonrpc::code, shape::format::is_uri};
 use serde_json::{Value, json};
 
 use super::{Context, cases};
@@ -9,9 +9,11 @@ use crate::{
     catalogue::steps::{Answer, Expect},
     discover::{List, Sample},
     probe::NONEXISTENT,
-    transcript::brief,
+    transcript::{Exchange, brief},
     verdict::{Outcome, OutcomeExt, Stop, combine, fail, skip},
 };
+
+const MAX_TEMPLATES: usize = 4;
 
 cases! {
     "resources/not-found" => |context| not_found(context, &[code::INVALID_PARAMS]),
@@ -53,7 +55,35 @@ async fn not_found(context: &Context, codes: &[i64]) -> Outcome {
     if exchange.result().is_some() && exchange.success().is_none() {
         return skip("the server asks for input before it looks for a resource");
     }
-    exchange.expect(Expect::errors(codes)).about(|| "for a resource that does not exist".into())
+    exchange.expect(Expect::errors(codes)).about(|| "for a resource that does not exist".into())?;
+    let templates = context.offer.catalog.listing(List::Templates).keys().take(MAX_TEMPLATES);
+    for uri in templates.filter_map(with_unlikely_ids).collect::<Vec<_>>() {
+        let exchange = context.call("resources/read", json!({"uri": uri})).await?;
+        if says_missing(&exchange) {
+            exchange.expect(Expect::errors(codes)).about(|| "for a resource that the server says is missing".into())?;
+        }
+    }
+    Ok(())
+}
+
+/// A URI of the template that is unlikely to exist. Only ids are changed: elsewhere a number could be taken for an address.
+fn with_unlikely_ids(template: &str) -> Option<String> {
+    let variables = generate::template_variables(template);
+    let ids = variables.iter().filter(|name| name.to_ascii_lowercase().ends_with("id"));
+    let values: Vec<_> = ids.map(|name| (name.as_str(), "987654321")).collect();
+    let is_web = template.starts_with("http");
+    generate::template_uri_with(template, if is_web { &[] } else { &values })
+}
+
+/// Whether a resource that fits a template exists is known only from the server's own words.
+fn says_missing(exchange: &Exchange) -> bool {
+    let message = exchange.error().and_then(|error| error["message"].as_str()).unwrap_or_default().to_lowercase();
+    let uri = exchange.request().and_then(|request| request["params"]["uri"].as_str()).unwrap_or_default();
+    let message = message.replace(&uri.to_lowercase(), "").replace(['"', '\'', ':'], "");
+    let words = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    ["resource not found", "no such resource", "resource does not exist", "unknown resource"]
+        .iter()
+        .any(|it| words.contains(it))
 }
 
 async fn uri_validated(context: &Context) -> Outcome {

@@ -1,5 +1,7 @@
 //! Opening and closing subscriptions. The rules judge what they carry.
 
+use std::sync::Arc;
+
 use mcpassay_protocol::meta;
 use serde_json::{Value, json};
 
@@ -12,10 +14,10 @@ use super::{
 use crate::{
     catalogue::steps::Answer,
     discover::List,
-    probe::Live,
+    probe::{Draft, Live},
     results::Transport,
     rules::{ACKNOWLEDGED, LISTEN},
-    transcript::{End, brief},
+    transcript::{End, Exchange, brief},
     verdict::{Outcome, OutcomeExt, blocked, fail, skip},
 };
 
@@ -32,6 +34,17 @@ fn listed_resource(context: &Context) -> Option<&str> {
 fn everything(context: &Context) -> Value {
     let uris = Vec::from_iter(listed_resource(context));
     json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true, "resourceSubscriptions": uris})
+}
+
+/// A correct request for a subscription.
+pub(super) fn listening(context: &Context) -> Draft {
+    context.request(LISTEN, json!({"notifications": everything(context)})).timeout(context.probe().timeouts.patience())
+}
+
+/// Reads no further than the first message, as the stream of a subscription does not end.
+pub(super) async fn first_answer(mut live: Live) -> Arc<Exchange> {
+    live.next().await;
+    live.close()
 }
 
 /// Opens a subscription, and reads its first message, which has to be the acknowledgment or a refusal.

@@ -28,6 +28,12 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("name-header-ignored-on-reads", "Mcp-Name is not compared with a resource's URI", || {
         repairing(|name, _, right| name == NAME && right.contains("://"))
     }),
+    fault("headers-ignored-on-listen", "no header of a subscription is compared with the body", || {
+        repairing_on(|call| call.method() == crate::rules::LISTEN, |_, _, _| true)
+    }),
+    fault("name-header-ignored-on-retries", "Mcp-Name is not compared on a retry with answers", || {
+        repairing_on(|call| call.params().get("inputResponses").is_some(), |name, _, _| name == NAME)
+    }),
     fault("headers-compared-by-prefix", "a header passes if it starts with the body's value", || {
         repairing(|_, sent, right| sent.is_some_and(|sent| sent.starts_with(right)))
     }),
@@ -158,8 +164,16 @@ fn param_headers(call: &Call) -> Vec<String> {
 
 /// Puts right each mirrored header that is `overlooked`, given its name, the value sent and the right value.
 fn repairing(overlooked: fn(&str, Option<&str>, &str) -> bool) -> Layer {
+    repairing_on(|_| true, overlooked)
+}
+
+fn repairing_on(applies: fn(&Call) -> bool, overlooked: fn(&str, Option<&str>, &str) -> bool) -> Layer {
     Layer::new().request(move |call| {
-        let right = if call.is_modern() { headers::mirror(&call.message, &bindings_of(call)) } else { Vec::new() };
+        let right = if call.is_modern() && applies(call) {
+            headers::mirror(&call.message, &bindings_of(call))
+        } else {
+            Vec::new()
+        };
         for (name, value) in right {
             if overlooked(&name, call.header(&name), &value) {
                 call.set_header(&name, &value);

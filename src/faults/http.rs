@@ -50,6 +50,12 @@ pub(super) const FAULTS: &[Fault] = &[
         trusting(|_, origin| origin.starts_with("http://localhost"))
     }),
     fault("origin-ignored-on-get", "Origin is not checked on GET", || trusting(|call, _| call.verb() == Method::GET)),
+    fault("origin-ignored-on-delete", "Origin is not checked on DELETE", || {
+        trusting(|call, _| call.verb() == Method::DELETE)
+    }),
+    fault("origin-ignored-on-listen", "Origin is not checked on a subscription", || {
+        trusting(|call, _| call.method() == crate::rules::LISTEN)
+    }),
     fault("origin-refused-with-400", "a foreign Origin gets 400", || changing_status(403, 400, |_, _| true)),
     fault("get-gets-404", "GET gets 404", || answering(Method::GET, || Reply::Status(404))),
     fault("get-gets-json", "GET gets a health report", || {

@@ -1,10 +1,10 @@
 //! Faults in resources, templates and reads.
 
-use mcpassay_protocol::jsonrpc::code;
+use mcpassay_protocol::jsonrpc::{self, RpcError, code};
 use serde_json::{Value, json};
 
 use super::{
-    Fault, Layer,
+    Fault, Layer, Reply,
     edits::{alternating, excusing, listing, members},
     fault, oddity,
 };
@@ -49,6 +49,14 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     fault("missing-resource-is-empty", "a missing resource has empty contents", || {
         excusing(READ, empty(), |_, _| true)
+    }),
+    fault("missing-instance-is-internal", "a missing resource that fits a template gets -32603", || {
+        Layer::new().instead(|call| {
+            let uri =
+                call.params()["uri"].as_str().filter(|uri| call.method() == READ && uri.starts_with("demo://echo/"))?;
+            let missing = RpcError::new(code::INTERNAL_ERROR, format!("Resource {uri} not found"));
+            Some(Reply::Message(200, jsonrpc::error(call.id(), &missing)))
+        })
     }),
     fault("malformed-uri-accepted", "a URI with a space is served", || {
         excusing(READ, empty(), |call, _| call.params()["uri"].as_str().is_some_and(|uri| uri.contains(' ')))

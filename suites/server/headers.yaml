@@ -84,6 +84,16 @@
   fix: Compare the decoded Mcp-Name with `params.name` or `params.uri`, and answer 400 with -32020 if they differ.
   faults: [name-header-ignored, name-header-ignored-on-reads, headers-compared-by-prefix]
 
+- id: headers/checked-everywhere
+  title: Headers are also compared on subscriptions, completions and retries
+  level: must
+  revisions: modern
+  transports: [http]
+  requirements: [headers.method-matches-body, headers.name-matches-body]
+  why: One path that skips the comparison is enough to get past a proxy that authorizes by the headers.
+  fix: Compare the headers with the body once, before the request is routed.
+  faults: [headers-ignored-on-listen, name-header-ignored-on-retries]
+
 - id: headers/values-keep-case
   title: A header value that differs only in case is refused
   level: must

@@ -125,7 +125,7 @@
   requirements: [http.origin-validated]
   why: Through DNS rebinding, any web page could drive a server on the user's machine.
   fix: Compare the whole of Origin with an allow-list on every request, and answer 403 if it is not there.
-  faults: [origin-ignored, origin-compared-by-prefix, origin-ignored-on-get]
+  faults: [origin-ignored, origin-compared-by-prefix, origin-ignored-on-get, origin-ignored-on-delete, origin-ignored-on-listen]
 
 - id: http/origin-403
   title: A foreign Origin is refused with status 403

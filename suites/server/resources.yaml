@@ -120,7 +120,7 @@
   requirements: [resources.not-found, resources.not-found-not-empty]
   why: Clients must be able to tell a missing resource from an empty one and from a failure.
   fix: Answer with error -32602; -32002 belongs to the legacy era.
-  faults: [not-found-code-of-other-era, missing-resource-is-empty]
+  faults: [not-found-code-of-other-era, missing-resource-is-empty, missing-instance-is-internal]
 
 - id: resources/not-found-legacy
   title: Reading a resource that does not exist gets error -32002
