@@ -62,6 +62,8 @@ async fn any_id(context: &Context) -> Outcome {
         json!(""),
         json!("007"),
         json!("é \"✓\"/😀"),
+        // Some libraries end a line at these, which JSON allows unescaped.
+        json!("a\u{2028}b\u{2029}c\u{85}d"),
         json!("long-".repeat(60)),
     ];
     let trials = ids.into_iter().filter(|id| !session.conversation().was_cancelled(id)).map(|id| async move {

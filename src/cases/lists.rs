@@ -23,6 +23,7 @@ cases! {
     "resources/uri-unique" => unique_resources,
     "tools/list-order" => tool_order,
     "tools/list-same-everywhere" => |context| same_everywhere(context, List::Tools),
+    "era/lists-same-in-each-process" => same_in_each_process,
     "tools/list-unmoved-by-calls" => unmoved_by_calls,
     "prompts/list-same-everywhere" => |context| same_everywhere(context, List::Prompts),
     "resources/list-same-everywhere" => |context| same_everywhere(context, List::Resources),
@@ -151,6 +152,31 @@ async fn same_everywhere(context: &Context, list: List) -> Outcome {
         ),
         None => blocked(format!("the entries of {} keep changing", list.method())),
     }
+}
+
+/// Resources are left out: their URIs may rightly name a folder of the process's own.
+async fn same_in_each_process(context: &Context) -> Outcome {
+    let lists = [List::Tools, List::Prompts].into_iter().filter_map(|list| listed(context, list).ok());
+    let listings: Vec<_> = lists.filter(|listing| listing.cut.is_none()).collect();
+    if listings.is_empty() {
+        return skip("the server lists neither tools nor prompts");
+    }
+    let other = context.fresh().await?;
+    for at_first in listings {
+        let list = at_first.list;
+        let differs = |there: &Listing| there.works() && there.cut.is_none() && !same_entries(at_first, there);
+        let there = Listing::fetch(&other, list).await;
+        if !differs(&there) {
+            continue;
+        }
+        // A list that changes with time has changed in the first process too, and one that is loading will grow.
+        tokio::time::sleep(context.probe().timeouts.patience()).await;
+        let (here, again) = (walk(context, list, Delivery::Pooled).await?, Listing::fetch(&other, list).await);
+        if same_entries(at_first, &here) && differs(&again) && same_entries(&there, &again) {
+            return fail(&there.pages[0], format!("{} gives other entries in a second process", list.method()));
+        }
+    }
+    Ok(())
 }
 
 /// A list may change with time. Only if a new process shows the same change right after a call is the call its cause.

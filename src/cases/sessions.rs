@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use http::Method;
+use serde_json::Value;
 
 use super::{Context, cases};
 use crate::{
@@ -16,6 +17,8 @@ use crate::{
 const MIN_ID_LENGTH: usize = 12;
 /// Ids that differ in fewer places come from a counter or a clock.
 const MIN_DIFFERENCES: usize = 6;
+/// In an id this long, a fine clock may differ in three more places, and so few are no accident.
+const LONG_ID: usize = 24;
 
 cases! {
     "http/session-id-unguessable" => unguessable,
@@ -46,7 +49,9 @@ pub(super) fn guessable(first: &[u8], second: &[u8]) -> Option<String> {
         () if first.len().max(second.len()) < MIN_ID_LENGTH => {
             Some(format!("have fewer than {MIN_ID_LENGTH} characters"))
         }
-        () if differences < MIN_DIFFERENCES => Some("hardly differ from one to the next".into()),
+        () if differences < MIN_DIFFERENCES + if first.len() >= LONG_ID { 3 } else { 0 } => {
+            Some("hardly differ from one to the next".into())
+        }
         () => None,
     }
 }
@@ -73,7 +78,15 @@ async fn ended(context: &Context) -> Outcome {
     if deletion.status() == Some(202) && after.result().is_some() {
         return blocked("the server accepted DELETE for later, and the session still works");
     }
-    after.expect(Expect::status(404)).about(|| "after DELETE".into())
+    after.expect(Expect::status(404)).about(|| "after DELETE".into())?;
+    let patience = context.probe().timeouts.patience();
+    for draft in [session.notification("notifications/initialized", Value::Null), Draft::bodiless(Method::GET)] {
+        let other = session.open(draft.timeout(patience)).await?.close();
+        if let Some(status @ 200..300) = other.status() {
+            return fail(&other, format!("after DELETE, {} got HTTP {status}; expected HTTP 404", other.subject()));
+        }
+    }
+    Ok(())
 }
 
 async fn deletable(context: &Context) -> Outcome {

@@ -12,11 +12,11 @@ use super::{
     talkers::talkers,
 };
 use crate::{
-    catalogue::steps::Answer,
+    catalogue::steps::{Answer, Base},
     discover::List,
     probe::{Draft, Live},
     results::Transport,
-    rules::{ACKNOWLEDGED, LISTEN},
+    rules::{ACKNOWLEDGED, CANCELLED, LISTEN},
     transcript::{End, Exchange, brief},
     verdict::{Outcome, OutcomeExt, blocked, fail, skip},
 };
@@ -24,6 +24,7 @@ use crate::{
 cases! {
     "subscriptions/acknowledged-first" => acknowledged_first,
     "subscriptions/concurrent" => concurrent,
+    "subscriptions/silent-after-cancel" => silent_after_cancel,
     "subscriptions/subscribe" => subscribe,
 }
 
@@ -52,18 +53,23 @@ async fn listen(context: &Context, id: Value, filter: Value) -> Outcome<Live> {
     let mut inbox = context.inbox();
     let mut live = context.open(context.request(LISTEN, json!({"notifications": filter})).set("/id", id)).await?;
     let mut first = live.next_within(context.probe().timeouts.patience()).await.cloned();
-    let is_misdirected = first.is_none()
-        && context.transport() == Transport::Stdio
-        && std::iter::from_fn(|| inbox.try_recv().ok()).any(|message| message["method"] == ACKNOWLEDGED);
-    if first.is_none() && !is_misdirected {
+    let misdirected = std::iter::from_fn(|| inbox.try_recv().ok())
+        .find(|message| message["method"] == ACKNOWLEDGED)
+        .filter(|_| first.is_none() && context.transport() == Transport::Stdio);
+    if first.is_none() && misdirected.is_none() {
         first = live.next().await.cloned();
     }
     if first.as_ref().is_some_and(|message| message["method"] == ACKNOWLEDGED) {
         return Ok(live);
     }
     let exchange = withdraw(context, live).await?;
+    let named = misdirected.as_deref().and_then(|message| meta::of_request(message, meta::SUBSCRIPTION_ID));
+    let named = named.filter(|id| exchange.request().is_some_and(|request| request["id"] != **id));
     match first.as_ref().and_then(|message| message["method"].as_str()) {
-        _ if is_misdirected => blocked("the acknowledgment does not name its subscription"),
+        _ if named.is_some_and(|id| context.conversation().is_subscription(id)) => {
+            fail(&exchange, "a subscription is acknowledged under the id of an earlier one")
+        }
+        _ if misdirected.is_some() => blocked("the acknowledgment does not name its subscription"),
         Some(method) => fail(&exchange, format!("a subscription begins with {}", brief(&method.into()))),
         None if exchange.error().is_some() || exchange.status().is_some_and(|status| status >= 400) => {
             skip(format!("{LISTEN} got {}", exchange.outcome()))
@@ -118,6 +124,32 @@ async fn concurrent(context: &Context) -> Outcome {
         Ok(()) if has_ended => fail(&exchange, "a subscription ended while a second was opened and closed"),
         Ok(()) => Ok(()),
     }
+}
+
+/// What was on its way may still come. Only what follows three later answers counts.
+async fn silent_after_cancel(context: &Context) -> Outcome {
+    let id = Value::from(context.next_id());
+    let exchange = withdraw(context, listen(context, id.clone(), everything(context)).await.setup()?).await?;
+    for _ in 0..3 {
+        context.send(context.heartbeat()).await?.expect(Answer::Response).setup()?;
+    }
+    let mut inbox = context.inbox();
+    let is_change = |message: &Value| {
+        message["method"] != CANCELLED && meta::of_request(message, meta::SUBSCRIPTION_ID) == Some(&id)
+    };
+    let mut late = None;
+    // A server may take a moment to act on the cancellation, so it has to go on in each of several turns.
+    for _ in 0..3 {
+        context.send(context.base(Base::Tool).or_else(|_| context.base(Base::Any))?).await?;
+        let arrived: Vec<_> = std::iter::from_fn(|| inbox.try_recv().ok()).collect();
+        late = arrived.into_iter().find(|message| is_change(message));
+        if late.is_none() {
+            break;
+        }
+    }
+    late.map_or(Ok(()), |late| {
+        fail(&exchange, format!("a cancelled subscription still gets {}", brief(&late["method"])))
+    })
 }
 
 async fn subscribe(context: &Context) -> Outcome {

@@ -71,6 +71,9 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("ended-session-gets-400", "an unknown session id gets 400", || {
         changing_status(404, 400, |call, _| call.header(SESSION_ID).is_some())
     }),
+    fault("ended-session-takes-notifications", "a notification gets 202 whatever its session", || {
+        changing_status(404, 202, |call, _| call.method().starts_with("notifications/"))
+    }),
     fault("delete-ignored", "DELETE succeeds and ends nothing", || answering(Method::DELETE, || Reply::Status(200))),
     fault("delete-gets-500", "DELETE gets 500", || answering(Method::DELETE, || Reply::Status(500))),
     fault("session-id-on-modern", "answers to modern requests have a session id", || {

@@ -1,5 +1,8 @@
 //! Faults in prompts.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mcpassay_reference_server::{Output, Prompt};
 use serde_json::json;
 
 use super::{
@@ -16,6 +19,13 @@ pub(super) const FAULTS: &[Fault] = &[
         Layer::new().set("prompts/list", "/prompts/0/arguments", json!({"language": "string"}))
     }),
     fault("prompt-list-alternates", "every other listing has another prompt", || alternating(List::Prompts)),
+    fault("prompt-of-each-process", "each process has a prompt of its own", || {
+        let starts = AtomicUsize::new(0);
+        Layer::new().gateway(move |builder| {
+            let name = format!("process_{}", starts.fetch_add(1, Ordering::Relaxed));
+            builder.prompt(Prompt::new(&name, "Is gone after a restart.", |_| async { Ok(Output::messages([])) }))
+        })
+    }),
     fault("listed-prompt-unknown", "a listed prompt does not exist", || {
         listing(List::Prompts, json!({"name": "gone"}))
     }),

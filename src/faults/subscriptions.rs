@@ -1,6 +1,9 @@
 //! Faults in subscriptions and in notifications of change.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
+};
 
 use mcpassay_protocol::{
     http::Body,
@@ -50,6 +53,20 @@ pub(super) const FAULTS: &[Fault] = &[
             is_second.then(|| call.error(200, code::INTERNAL_ERROR))
         })
     }),
+    fault(
+        "subscription-outlives-cancel",
+        "every subscription, even a cancelled one, hears of a change at each call",
+        || {
+            let latest = Mutex::new(None);
+            Layer::new().messages(move |call, message| {
+                let mut latest = latest.lock().expect("no hook panics");
+                if call.method() == LISTEN {
+                    *latest = Some(tagged(call, TOOLS_CHANGED));
+                }
+                latest.iter().filter(|_| call.method() == "tools/call").cloned().chain([message]).collect()
+            })
+        },
+    ),
     fault("unsubscribe-unknown", "resources/unsubscribe is not implemented", || {
         Layer::new()
             .instead(|call| (call.method() == "resources/unsubscribe").then(|| call.error(200, code::METHOD_NOT_FOUND)))

@@ -90,6 +90,16 @@
   fix: Decide by capabilities and credentials, and use clientInfo for logs only.
   faults: [tools-by-client-name]
 
+- id: era/lists-same-in-each-process
+  title: Each process lists the same tools and prompts
+  level: must
+  revisions: modern
+  transports: [stdio]
+  requirements: [tools.list-same-everywhere, prompts.list-same-everywhere]
+  why: On stdio a connection is a process, and clients keep a list across restarts.
+  fix: Keep process ids, start times and random parts out of names.
+  faults: [prompt-of-each-process]
+
 - id: era/stateless
   title: A refused request leaves nothing behind for the next
   level: must

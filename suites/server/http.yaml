@@ -195,7 +195,7 @@
   requirements: [http.session-ended-404]
   why: 404 is what makes a client start a new session; after any other answer it stays stuck.
   fix: Forget a session on DELETE, and answer 404 to an id that is not live.
-  faults: [ended-session-gets-400, delete-ignored]
+  faults: [ended-session-gets-400, ended-session-takes-notifications, delete-ignored]
 
 - id: http/session-unknown
   title: A session id that was never issued gets 404

@@ -67,6 +67,17 @@
   fix: Keep each subscription under its own request id.
   faults: [one-subscription-only]
 
+- id: subscriptions/silent-after-cancel
+  title: A cancelled subscription gets no more notifications
+  level: must
+  revisions: modern
+  transports: [stdio]
+  disruptive: true
+  requirements: [cancellation.silent-after-cancel]
+  why: The client has forgotten the id, and the server keeps a listener that nobody will remove.
+  fix: Remove the subscription when notifications/cancelled names its request.
+  faults: [subscription-outlives-cancel]
+
 - id: subscriptions/subscribe
   title: A listed resource can be subscribed to, and unsubscribed from
   level: advice

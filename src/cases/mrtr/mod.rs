@@ -75,8 +75,23 @@ async fn missing_capability(context: &Context) -> Outcome {
     if trials.is_empty() {
         return skip("nothing that was sampled asks for input");
     }
+    for sample in with_requests(context) {
+        with_needed_capabilities_only(context, sample).await?;
+    }
     let trials: Vec<_> = trials.into_iter().map(|(sample, path)| without_capability(context, sample, path)).collect();
     context.all_of(trials).await
+}
+
+/// Shows the rules whether anything else is asked of a client that has just what the first round needed.
+async fn with_needed_capabilities_only(context: &Context, sample: &Sample) -> Outcome {
+    let rounds = sampled(context);
+    let requests = rounds.iter().filter(|round| round.sample.name == sample.name).flat_map(Round::requests);
+    let needed: Vec<_> = requests.flat_map(|(_, method, params)| needed_capabilities(method, params)).collect();
+    let mut capabilities = full_capabilities(context.revision());
+    for unneeded in ["/roots", "/sampling", "/elicitation"].iter().filter(|path| !needed.contains(path)) {
+        remove_at(&mut capabilities, unneeded);
+    }
+    context.send(sample.again(context).meta(meta::CLIENT_CAPABILITIES, capabilities)).await.map(drop)
 }
 
 async fn without_capability(context: &Context, sample: &Sample, path: &str) -> Outcome {

@@ -195,7 +195,7 @@ async fn ask_the_unknown(voice: Voice) {
 fn refused_the_unknown(visit: &Visit) -> Outcome {
     let (response, exchange) = owed(visit, &"unknown".into(), "a request with an unknown method")?;
     match response.get("error") {
-        Some(error) if error["code"] == code::METHOD_NOT_FOUND => Ok(()),
+        Some(_) if jsonrpc::error_code(response) == Some(code::METHOD_NOT_FOUND) => Ok(()),
         Some(error) => fail(exchange, format!("an unknown method got error {}, not -32601", brief(&error["code"]))),
         None => fail(exchange, "an unknown method got a result"),
     }

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use mcpassay_protocol::{Revision::V2025_11_25, jsonrpc::code, meta};
+use mcpassay_protocol::{
+    Revision::V2025_11_25,
+    jsonrpc::{code, error_code},
+    meta,
+};
 use serde_json::{Value, json};
 
 use super::jsonrpc::{PING, owed};
@@ -117,7 +121,7 @@ fn declared_answer<'a>(visit: &'a Visit, id: &str, capability: &str) -> Outcome<
             .survived(&question, "a request for input")
             .and(blocked("no answer came in time; if a person answers, raise --timeout")),
         Some((response, exchange))
-            if [code::METHOD_NOT_FOUND, code::INVALID_PARAMS].iter().any(|code| response["error"]["code"] == *code) =>
+            if matches!(error_code(response), Some(code::METHOD_NOT_FOUND | code::INVALID_PARAMS)) =>
         {
             fail(
                 exchange,
@@ -182,7 +186,7 @@ fn refused_undeclared_mode(visit: &Visit) -> Outcome {
         return skip("the client declares elicitation by URL");
     }
     match owed(visit, &"url".into(), "an elicitation in a mode that it has not declared")? {
-        (response, _) if response["error"]["code"] == code::INVALID_PARAMS => Ok(()),
+        (response, _) if error_code(response) == Some(code::INVALID_PARAMS) => Ok(()),
         (_, exchange) => {
             fail(exchange, "an elicitation by URL, which the client has not declared, did not get error -32602")
         }
@@ -198,7 +202,7 @@ fn answered_roots(visit: &Visit) -> Outcome {
         return declared_answer(visit, "roots", "/roots").map(drop);
     }
     match owed(visit, &"roots".into(), "roots/list")? {
-        (response, _) if response["error"]["code"] == code::METHOD_NOT_FOUND => Ok(()),
+        (response, _) if error_code(response) == Some(code::METHOD_NOT_FOUND) => Ok(()),
         (response, _) if response["result"]["roots"].get(0).is_some() => {
             skip("the client has roots, which it does not declare")
         }
@@ -246,7 +250,7 @@ async fn ask_with_unbalanced_tools(voice: Voice) {
 /// Another error may be the user's refusal.
 fn refused_unbalanced_tools(visit: &Visit) -> Outcome {
     combine(unbalanced_replies().map(|(id, flaw, _)| match visit.response(&id.into()) {
-        Some((response, _)) if response["error"]["code"] == code::INVALID_PARAMS => Ok(()),
+        Some((response, _)) if error_code(response) == Some(code::INVALID_PARAMS) => Ok(()),
         Some((response, exchange)) if response.get("result").is_some() => {
             fail(exchange, format!("a sampling request with {flaw} got a result, not error -32602"))
         }

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use mcpassay_protocol::{Revision::V2025_11_25, jsonrpc::code, meta, shape};
+use mcpassay_protocol::{
+    Revision::V2025_11_25,
+    jsonrpc::{code, error_code},
+    meta, shape,
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -158,7 +162,7 @@ fn refused_with_invalid_params(visit: &Visit) -> Outcome {
         ("list-invalid", "tasks/list with an invalid cursor"),
     ];
     combine(requests.map(|(id, what)| match answer(visit, id)? {
-        (response, _) if response["error"]["code"] == code::INVALID_PARAMS => Ok(()),
+        (response, _) if error_code(response) == Some(code::INVALID_PARAMS) => Ok(()),
         (response, exchange) => fail(
             exchange,
             format!(

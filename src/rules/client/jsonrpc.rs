@@ -118,7 +118,9 @@ fn response_form(said: &Said) -> Ruling {
     each(said.responses(), |response| match (response.get("result"), response.get("error")) {
         (Some(_), Some(_)) => broken("", "a response has both `result` and `error`"),
         (Some(result), _) => require(result.is_object(), || format!("a result is {}, not an object", brief(result))),
-        (_, Some(error)) if error["code"] == code::PARSE_ERROR && said.history.question(&response["id"]).is_some() => {
+        _ if jsonrpc::error_code(response) == Some(code::PARSE_ERROR)
+            && said.history.question(&response["id"]).is_some() =>
+        {
             broken("/error/code", "a request that is valid JSON got the code for a parse error")
         }
         (_, error) => {
