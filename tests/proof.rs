@@ -21,6 +21,8 @@ use self::Complaint::{Blamed, Unproven};
 const TRANSPORTS: [Transport; 3] = [Transport::Http, Transport::Stdio, Transport::Sse];
 /// Each oddity costs a whole run, so only those that meet the shared channel's own logic get a second one on stdio.
 const STDIO_ODDITIES: [&str; 6] = ["stdio", "jsonrpc", "cancellation", "subscriptions", "modern-only", "legacy-only"];
+/// Likewise, only those that meet batches or the older shapes are also tried on 2025-03-26.
+const EARLY_ODDITIES: [&str; 6] = ["jsonrpc", "streams", "icons", "one-old-revision", "always-sse", "auth"];
 
 fn is_chosen(name: &str) -> bool {
     std::env::var("PROVE").map_or(true, |prefixes| prefixes.split(',').any(|prefix| name.starts_with(prefix)))
@@ -133,10 +135,9 @@ async fn legal_oddities_fail_nothing() {
     let on_stdio = oddities.clone().filter(|name| STDIO_ODDITIES.iter().any(|prefix| name.starts_with(prefix)));
     let runs = oddities.map(|name| (name, Transport::Http)).chain(on_stdio.map(|name| (name, Transport::Stdio)));
     assert_no_complaints(runs.collect(), |(name, transport)| async move {
-        // One revision of each kind: with batches, the last with sessions, and the modern one.
-        let mut revisions = vec![Revision::V2025_03_26, Revision::LATEST_LEGACY, Revision::LATEST];
-        if transport == Transport::Stdio {
-            revisions.remove(0);
+        let mut revisions = vec![Revision::LATEST_LEGACY, Revision::LATEST];
+        if transport == Transport::Http && EARLY_ODDITIES.iter().any(|prefix| name.starts_with(prefix)) {
+            revisions.push(Revision::V2025_03_26);
         }
         let settings = Settings { revisions, ..settings_for(reference::settings().checks) };
         let results = judge(&[name.to_owned()], transport, settings).await;

@@ -85,6 +85,13 @@ impl Call {
     }
 
     /// A name or value that HTTP cannot carry is ignored.
+    /// Whether the gateway might refuse it for its headers. An oddity that answers by itself must leave those alone.
+    pub fn has_doubtful_headers(&self) -> bool {
+        let mut mirrored = mcpassay_protocol::headers::mirror(&self.message, &[]).into_iter();
+        let is_http = !self.head.headers.is_empty();
+        self.header("origin").is_some() || (is_http && mirrored.any(|(name, value)| self.header(&name) != Some(&value)))
+    }
+
     pub fn set_header(&mut self, name: &str, value: &str) {
         if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
             self.head.headers.insert(name, value);

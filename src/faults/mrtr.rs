@@ -166,8 +166,9 @@ fn plain_state(conclude: fn(&Value) -> String) -> Layer {
     let is_ours = |call: &Call| call.method() == "tools/call" && call.params()["name"] == "request_form";
     Layer::new()
         .instead(move |call| {
-            let (state, responses) = (state(call).filter(|_| is_ours(call))?, &call.params()["inputResponses"]);
-            let state = serde_json::from_str(state).unwrap_or_default();
+            let state = state(call).filter(|_| is_ours(call) && !call.has_doubtful_headers())?;
+            let (state, responses) =
+                (serde_json::from_str(state).unwrap_or_default(), &call.params()["inputResponses"]);
             responses["name"]["content"]["name"].is_string().then(|| text(call, conclude(&state)))
         })
         .request(move |call| {

@@ -105,9 +105,7 @@ pub(super) fn after_acknowledgment(make: fn(&Call) -> Value) -> Layer {
 /// Over HTTP, a subscription that is granted nothing and ends after `last`.
 fn ending(call: &Call, last: Vec<Value>) -> Option<Reply> {
     call.header("mcp-method").filter(|method| *method == LISTEN && call.method() == LISTEN)?;
-    // What must be refused is left to the gateway.
-    let version = meta::of_request(&call.message, meta::PROTOCOL_VERSION).and_then(Value::as_str);
-    if call.header("origin").is_some() || call.header("mcp-protocol-version") != version {
+    if call.has_doubtful_headers() {
         return None;
     }
     let mut acknowledgment = tagged(call, ACKNOWLEDGED);
