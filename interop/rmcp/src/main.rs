@@ -201,6 +201,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
             let sessions = LocalSessionManager::default().into();
             let service = StreamableHttpService::new(|| Ok(Notebook), sessions, Default::default());
             let listener = tokio::net::TcpListener::bind(("127.0.0.1", port.parse()?)).await?;
+            // Or each answer in two pieces waits for an acknowledgment, which would be unfair in the benchmark.
+            let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
             axum::serve(listener, axum::Router::new().route_service("/mcp", service)).await?;
         }
         _ => return Err("usage: rmcp-server [--port N]".into()),
