@@ -101,9 +101,10 @@ pub(super) const FAULTS: &[Fault] = &[
             .and(answering(Method::GET, refused))
             .and(answering(Method::DELETE, refused))
             // Without GET no stream can be resumed, so none may be closed early.
-            .instead(|call| {
-                (!call.is_modern() && call.params()["name"] == "test_reconnection")
-                    .then(|| call.result(json!({"content": []})))
+            .request(|call| {
+                if !call.is_modern() && call.params()["name"] == "test_reconnection" {
+                    call.set("/params/name", "test_simple_text");
+                }
             })
     }),
 ];
