@@ -84,7 +84,6 @@ impl Call {
         header(&self.head.headers, name)
     }
 
-    /// A name or value that HTTP cannot carry is ignored.
     /// Whether the gateway might refuse it for its headers. An oddity that answers by itself must leave those alone.
     pub fn has_doubtful_headers(&self) -> bool {
         let mut mirrored = mcpassay_protocol::headers::mirror(&self.message, &[]).into_iter();
@@ -92,6 +91,7 @@ impl Call {
         self.header("origin").is_some() || (is_http && mirrored.any(|(name, value)| self.header(&name) != Some(&value)))
     }
 
+    /// A name or value that HTTP cannot carry is ignored.
     pub fn set_header(&mut self, name: &str, value: &str) {
         if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
             self.head.headers.insert(name, value);

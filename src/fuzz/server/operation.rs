@@ -6,6 +6,7 @@ use mcpassay_protocol::{
     Revision,
     generate::{self, Generator},
     meta,
+    meta::LOG_LEVELS,
     schema::Validity,
 };
 use serde_json::{Map, Value, json};
@@ -24,7 +25,6 @@ const MAX_ENTRIES: usize = 200;
 const MAX_RESOURCE_BYTES: u64 = 1 << 20;
 /// How many resources are subscribed to.
 const SUBSCRIBED: usize = 4;
-const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 pub struct Operation {
     /// Its place among all operations.
