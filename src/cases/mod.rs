@@ -24,6 +24,7 @@ mod progress;
 mod prompts;
 mod resources;
 mod schema;
+mod secrecy;
 mod sessions;
 mod stdio;
 mod steps;

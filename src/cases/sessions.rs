@@ -5,20 +5,13 @@ use std::sync::Arc;
 use http::Method;
 use serde_json::Value;
 
-use super::{Context, cases};
+use super::{Context, cases, secrecy::Weakness};
 use crate::{
     catalogue::steps::Expect,
     probe::{Draft, Session},
     transcript::Exchange,
     verdict::{Outcome, OutcomeExt, blocked, fail, skip},
 };
-
-/// Even if wholly random, a shorter id holds too few bits.
-const MIN_ID_LENGTH: usize = 12;
-/// Ids that differ in fewer places come from a counter or a clock.
-const MIN_DIFFERENCES: usize = 6;
-/// In an id this long, a fine clock may differ in three more places, and so few are no accident.
-const LONG_ID: usize = 24;
 
 cases! {
     "http/session-id-unguessable" => unguessable,
@@ -36,23 +29,9 @@ async fn new_id(context: &Context) -> Outcome<(Vec<u8>, Arc<Exchange>)> {
 }
 
 async fn unguessable(context: &Context) -> Outcome {
-    let ((first, _), (second, opening)) = (new_id(context).await?, new_id(context).await?);
-    guessable(&first, &second).map_or(Ok(()), |weakness| fail(&opening, format!("session ids {weakness}")))
-}
-
-/// What two ids in a row give away, if anything.
-pub(super) fn guessable(first: &[u8], second: &[u8]) -> Option<String> {
-    let differences =
-        first.iter().zip(second).filter(|(left, right)| left != right).count() + first.len().abs_diff(second.len());
-    match () {
-        () if first == second => Some("repeat".into()),
-        () if first.len().max(second.len()) < MIN_ID_LENGTH => {
-            Some(format!("have fewer than {MIN_ID_LENGTH} characters"))
-        }
-        () if differences < MIN_DIFFERENCES + if first.len() >= LONG_ID { 3 } else { 0 } => {
-            Some("hardly differ from one to the next".into())
-        }
-        () => None,
+    match Weakness::among(|| new_id(context)).await? {
+        Some((weakness, opening)) => fail(&opening, format!("session ids {weakness}")),
+        None => Ok(()),
     }
 }
 

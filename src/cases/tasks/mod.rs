@@ -10,7 +10,7 @@ use mcpassay_protocol::{headers, jsonrpc::code, meta, schema::Validity, shape};
 use serde_json::{Value, json};
 
 use self::journey::{about, create, created, is_terminal};
-use super::{Context, cases, headers::mismatch, sessions::guessable};
+use super::{Context, cases, headers::mismatch, secrecy::Weakness};
 use crate::{
     catalogue::steps::{Answer, Expect},
     discover::List,
@@ -96,16 +96,17 @@ fn flaw(context: &Context, journey: &Journey, result: &Value) -> Option<String> 
 }
 
 async fn ids_unguessable(context: &Context) -> Outcome {
-    let ((first, _), (second, creation)) = (another(context).await?, another(context).await?);
-    for id in [&first, &second] {
-        context.send(about(context, "tasks/cancel", id)).await?;
-    }
+    let draw = || async {
+        let (id, creation) = another(context).await?;
+        context.send(about(context, "tasks/cancel", &id)).await?;
+        Ok((id.into_bytes(), creation))
+    };
     // On 2025-11-25 an id need not be secret where the task is bound to its caller.
     let is_bound = context.transport() == Transport::Stdio
         || context.probe().target.remote().is_some_and(|remote| remote.has_credentials());
-    match guessable(first.as_bytes(), second.as_bytes()) {
-        Some(_) if first != second && is_bound && !context.revision().is_modern() => Ok(()),
-        Some(weakness) => fail(&creation, format!("task ids {weakness}")),
+    match Weakness::among(draw).await? {
+        Some((weakness, _)) if weakness != Weakness::Repeated && is_bound && !context.revision().is_modern() => Ok(()),
+        Some((weakness, creation)) => fail(&creation, format!("task ids {weakness}")),
         None => Ok(()),
     }
 }
