@@ -8,6 +8,7 @@ use serde_json::Value;
 
 /// Brackets may nest this deep. A schema at the resolver's depth budget needs about 130.
 pub const MAX_DEPTH: usize = 512;
+const FEW_MEMBERS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum JsonError {
@@ -17,6 +18,15 @@ pub enum JsonError {
     TooDeep,
     #[error("not JSON ({0})")]
     Syntax(String),
+}
+
+/// The same as `value.get(name)`. Comparing the names of a handful of members is cheaper than hashing one.
+#[inline]
+pub fn member<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
+    match value.as_object()? {
+        members if members.len() > FEW_MEMBERS => members.get(name),
+        members => members.iter().find_map(|(key, value)| (key == name).then_some(value)),
+    }
 }
 
 /// The type of a value, with its article.
@@ -38,7 +48,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     if let Ok(value) = serde_json::from_str(text) {
         return Ok(value);
     }
-    if depth(bytes) > MAX_DEPTH {
+    if is_too_deep(bytes) {
         return Err(JsonError::TooDeep);
     }
     let text = replace_lone_surrogates(text);
@@ -62,6 +72,11 @@ pub fn depth(bytes: &[u8]) -> usize {
         deepest = deepest.max(open);
     }
     deepest
+}
+
+/// Whether `bytes` nest deeper than [`MAX_DEPTH`].
+pub fn is_too_deep(bytes: &[u8]) -> bool {
+    bytes.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() > MAX_DEPTH && depth(bytes) > MAX_DEPTH
 }
 
 /// About how much memory `bytes` take once parsed. Many small values take a hundred times their text.
@@ -116,7 +131,7 @@ fn clamp_numbers(text: &str) -> std::borrow::Cow<'_, str> {
 
 /// Escapes one step of a JSON pointer (RFC 6901).
 pub fn pointer_step(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1") } else { key.to_owned() }
 }
 
 /// The value of a JSON number with no fractional part: `7` and `7.0` are the same integer.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::json::{as_integer, member};
+
 pub mod code {
     pub const PARSE_ERROR: i64 = -32700;
     pub const INVALID_REQUEST: i64 = -32600;
@@ -29,31 +31,27 @@ pub enum Kind {
 }
 
 pub fn kind(message: &Value) -> Kind {
-    // Comparing the names of a handful of members is cheaper than hashing one.
-    let has = |member: &str| match message.as_object() {
-        Some(members) if members.len() <= 8 => members.keys().any(|name| name == member),
-        _ => message.get(member).is_some(),
-    };
-    match (has("method"), has("id")) {
-        _ if has("result") || has("error") => Kind::Response,
-        (true, true) => Kind::Request,
-        (true, false) => Kind::Notification,
-        (false, _) => Kind::Other,
+    let has = |name| member(message, name).is_some();
+    match () {
+        () if has("result") || has("error") => Kind::Response,
+        () if !has("method") => Kind::Other,
+        () if has("id") => Kind::Request,
+        () => Kind::Notification,
     }
 }
 
 pub fn method(message: &Value) -> Option<&str> {
-    message.get("method")?.as_str()
+    member(message, "method")?.as_str()
 }
 
 /// MCP ids are strings and integers, never null.
 pub fn is_valid_id(id: &Value) -> bool {
-    id.is_string() || crate::json::as_integer(id).is_some()
+    id.is_string() || as_integer(id).is_some()
 }
 
 /// Whether two ids or progress tokens are the same JSON value: `1` equals `1.0`, and not `"1"`.
 pub fn same_id(left: &Value, right: &Value) -> bool {
-    left == right || crate::json::as_integer(left).is_some_and(|left| Some(left) == crate::json::as_integer(right))
+    left == right || as_integer(left).is_some_and(|left| Some(left) == as_integer(right))
 }
 
 /// The `error` member of a response.
@@ -82,7 +80,7 @@ impl RpcError {
 
 /// The code of an error response, however the integer is written.
 pub fn error_code(response: &Value) -> Option<i64> {
-    crate::json::as_integer(&response["error"]["code"])?.try_into().ok()
+    as_integer(&response["error"]["code"])?.try_into().ok()
 }
 
 /// A request. Null `params` are left out.

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::json::member;
+
 pub const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
 pub const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -19,7 +21,7 @@ pub const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error"
 
 /// A `_meta` value of a request or notification.
 pub fn of_request<'a>(message: &'a Value, key: &str) -> Option<&'a Value> {
-    message.get("params")?.get("_meta")?.get(key)
+    member(member(member(message, "params")?, "_meta")?, key)
 }
 
 /// Whether `key` is an optional `label.label/` prefix followed by a name.

@@ -7,7 +7,13 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use bytes::Bytes;
 use futures_util::TryStreamExt;
+use http_body_util::{BodyExt, Full};
+use hyper_util::{
+    client::legacy::{Client, connect::HttpConnector},
+    rt::{TokioExecutor, TokioTimer},
+};
 use mcpassay_protocol::{
     http::{Body, Handler, Request, Response},
     oauth::boundary::{Boundary, Refusal, Zone},
@@ -40,6 +46,23 @@ pub fn handler(client: reqwest::Client) -> Handler {
             *response.status_mut() = status;
             *response.headers_mut() = headers;
             Ok(response)
+        }
+    })
+}
+
+/// Like [`handler`] for `http` URLs that need no proxy or guard, at two thirds of the cost.
+pub fn plain() -> Handler {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    let client: Client<_, Full<Bytes>> = Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .build(connector);
+    Handler::new(move |request: Request| {
+        let sending = client.request(request.map(Full::new));
+        async {
+            let response = sending.await.map_err(|error| root_cause(&error, error.is_connect()))?;
+            Ok(response.map(|body| Body::stream(body.into_data_stream().map_err(|error| root_cause(&error, false)))))
         }
     })
 }
@@ -162,12 +185,16 @@ async fn addresses_of(name: &str) -> io::Result<Vec<SocketAddr>> {
     Ok(tokio::net::lookup_host((name, 0)).await?.collect())
 }
 
-/// Keeps the root cause alone: the outer errors say little, and repeat a URL that may hold a secret.
-/// Any failure to connect has the kind `ConnectionRefused`, as the request was not sent.
+/// The URL may hold a secret.
 fn to_io(error: reqwest::Error) -> io::Error {
-    let kind = if error.is_connect() { io::ErrorKind::ConnectionRefused } else { io::ErrorKind::ConnectionAborted };
     let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |cause| (*cause).source());
+    root_cause(&error, error.is_connect())
+}
+
+/// The outer errors say little. Any failure to connect has the kind `ConnectionRefused`, as the request was not sent.
+fn root_cause(error: &dyn Error, is_connect: bool) -> io::Error {
+    let kind = if is_connect { io::ErrorKind::ConnectionRefused } else { io::ErrorKind::ConnectionAborted };
+    let causes = std::iter::successors(Some(error), |cause| (*cause).source());
     io::Error::new(kind, causes.last().map(ToString::to_string).unwrap_or_default())
 }
 

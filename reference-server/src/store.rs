@@ -48,7 +48,7 @@ pub enum StoreError {
     Interrupted(#[from] tokio::task::JoinError),
 }
 
-/// One connection, used off the async threads. In memory, it is not opened until it is needed.
+/// One connection. In memory, it is not opened until it is needed.
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
     connection: Arc<Mutex<Option<Connection>>>,
@@ -79,17 +79,17 @@ impl Store {
         Self { is_file: connection.is_some(), connection: Arc::new(Mutex::new(connection)) }
     }
 
-    /// Runs `work` on a blocking thread. Once begun, it finishes even if the caller goes away.
+    /// Runs `work`, on a blocking thread if it may wait for a disk. Once begun, it finishes even if the caller goes away.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
         let mut slot = self.connection.clone().lock_owned().await;
-        tokio::task::spawn_blocking(move || match &mut *slot {
+        let work = move || match &mut *slot {
             Some(connection) => work(connection),
             None => work(slot.insert(open_memory()?)),
-        })
-        .await?
+        };
+        if self.is_file { tokio::task::spawn_blocking(work).await? } else { work() }
     }
 
     /// Runs `work` with no other writer in any process. What it wrote is on disk when this returns.

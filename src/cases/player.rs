@@ -1,7 +1,8 @@
 //! Turns steps into messages and sends them. Suites and the fuzzer both do it here, so a finding replays as it was found.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
+use foldhash::HashMap;
 use mcpassay_protocol::{
     generate::{self, Consent},
     http::EVENT_STREAM,
@@ -30,7 +31,7 @@ pub struct Player<'a> {
 
 /// What `${name}` stands for.
 #[derive(Clone)]
-pub struct Variables(HashMap<String, Value>);
+pub struct Variables(HashMap<Cow<'static, str>, Value>);
 
 impl<'a> Player<'a> {
     /// `unique` is what `${unique}` stands for: a name that the server has not seen.
@@ -78,7 +79,7 @@ impl<'a> Player<'a> {
                 let (subject, outcome) = (exchange.subject(), exchange.outcome());
                 return blocked(format!("{subject} got {outcome}, with nothing at {} to capture", capture.at));
             };
-            self.variables.0.insert(name.clone(), value);
+            self.variables.0.insert(name.clone().into(), value);
         }
         Ok(())
     }
@@ -149,6 +150,9 @@ impl Variables {
 
     /// One pass, so that a captured value is never read as a template. Unknown names stay as they are.
     fn fill_text(&self, template: &str) -> String {
+        if !template.contains('$') {
+            return template.to_owned();
+        }
         let mut parts = template.split("${");
         let mut text = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -165,7 +169,7 @@ impl Variables {
 
 /// The template that gives `value` back as it is: `${}` stands for `${`.
 pub fn literal(value: &Value) -> Value {
-    map_strings(value, &|text| text.replace("${", "${}").into())
+    map_strings(value, &|text| if text.contains('$') { text.replace("${", "${}").into() } else { text.into() })
 }
 
 fn map_strings(value: &Value, change: &impl Fn(&str) -> Value) -> Value {
@@ -185,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_literal_is_filled_to_itself() {
-        let variables = Variables([("id".to_owned(), json!(7))].into());
+        let variables = Variables([("id".into(), json!(7))].into_iter().collect());
         let value = json!(["${id}", "$${id} ${} ${", {"a": "${${id}}"}]);
         assert_eq!(variables.fill(&literal(&value)), value);
         assert_eq!(variables.fill(&json!(["${id}", "n${id}"])), json!([7, "n7"]));

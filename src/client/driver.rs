@@ -203,8 +203,7 @@ async fn run_reference(
     client.options.probe_timeout = if stage.ignores_probes { SHORT_PROBE } else { client.options.request_timeout };
     let server = match address {
         Address::Url(url) => {
-            // No stage uses TLS, and loading the system's roots would take longer than the visit.
-            let mut handler = layer.wrap_http(network::handler(network::client_builder().tls_certs_only([]).build()?));
+            let mut handler = layer.wrap_http(network::plain());
             // An official scenario brings its own way of logging in.
             if client.scenario.is_none() {
                 let config = Config::new(Grant::AuthorizationCode(UserAgent::unattended()));

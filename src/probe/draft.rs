@@ -64,6 +64,15 @@ impl Draft {
         self.set(&format!("/params/_meta/{}", mcpassay_protocol::json::pointer_step(key)), value)
     }
 
+    /// Puts into `params._meta` those members that it lacks.
+    pub(super) fn default_meta<const N: usize>(mut self, members: [(&str, Value); N]) -> Self {
+        let meta = object(place(&mut self.message, "/params/_meta"));
+        for (key, value) in members {
+            meta.entry(key).or_insert(value);
+        }
+        self
+    }
+
     pub fn without_meta(self, key: &str) -> Self {
         self.remove(&format!("/params/_meta/{}", mcpassay_protocol::json::pointer_step(key)))
     }
@@ -123,22 +132,30 @@ impl Draft {
 }
 
 fn unescape(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
+    if step.contains('~') { step.replace("~1", "/").replace("~0", "~") } else { step.to_owned() }
 }
 
 /// Puts `value` at `pointer`. Whatever on the way is not an object or a long enough array becomes an object.
 pub fn set_at(root: &mut Value, pointer: &str, value: Value) {
-    let place = pointer.split('/').skip(1).fold(root, |parent, step| {
+    *place(root, pointer) = value;
+}
+
+fn place<'a>(root: &'a mut Value, pointer: &str) -> &'a mut Value {
+    pointer.split('/').skip(1).fold(root, |parent, step| {
         let length = parent.as_array().map_or(0, Vec::len);
-        if let Some(index) = step.parse::<usize>().ok().filter(|index| *index < length) {
-            return &mut parent[index];
+        match step.parse::<usize>().ok().filter(|index| *index < length) {
+            Some(index) => &mut parent[index],
+            None => object(parent).entry(unescape(step)).or_insert(Value::Null),
         }
-        if !parent.is_object() {
-            *parent = Value::Object(Map::new());
-        }
-        &mut parent[unescape(step)]
-    });
-    *place = value;
+    })
+}
+
+/// The members of `value`, which becomes an object if it is none.
+fn object(value: &mut Value) -> &mut Map<String, Value> {
+    if !value.is_object() {
+        *value = Value::Object(Map::new());
+    }
+    value.as_object_mut().expect("it was just made an object")
 }
 
 /// Takes out what `pointer` names, if it is there.

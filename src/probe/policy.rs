@@ -1,7 +1,8 @@
 //! Which tools may be called. Every message passes this gate, whatever case, suite or mutation made it.
 
-use std::{collections::HashMap, sync::RwLock};
+use std::sync::RwLock;
 
+use foldhash::HashMap;
 use globset::GlobSet;
 use mcpassay_protocol::{Revision, headers};
 use serde_json::Value;
@@ -26,7 +27,7 @@ impl ToolPolicy {
 
     /// Takes in the marks of a `tools/list` result.
     pub fn learn(&self, exchange: &Exchange, revision: Revision) {
-        let listed = exchange.result().filter(|_| exchange.method() == Some("tools/list"));
+        let listed = (exchange.method() == Some("tools/list")).then(|| exchange.result()).flatten();
         let Some(tools) = listed.and_then(|result| result["tools"].as_array()) else { return };
         let mut marks = self.read_only.write().expect("no holder of the marks panics");
         for tool in tools {

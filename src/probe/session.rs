@@ -204,15 +204,11 @@ impl Session {
         if !self.revision().is_modern() {
             return draft;
         }
-        let defaults = [
+        draft.default_meta([
             (meta::PROTOCOL_VERSION, self.revision().as_str().into()),
             (meta::CLIENT_INFO, client_info()),
             (meta::CLIENT_CAPABILITIES, self.state.capabilities.clone()),
-        ];
-        defaults.into_iter().fold(draft, |draft, (key, value)| match meta::of_request(&draft.message, key) {
-            Some(_) => draft,
-            None => draft.meta(key, value),
-        })
+        ])
     }
 
     pub fn notification(&self, method: &str, params: Value) -> Draft {

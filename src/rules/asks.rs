@@ -34,8 +34,7 @@ pub fn needed_capabilities(method: &str, params: &Value) -> &'static [&'static s
     }
 }
 
-/// Every request for input in the exchange, those of a task included.
-pub(super) fn asks<'a>(seen: &Seen<'a>) -> Vec<Ask<'a>> {
+pub(super) fn find<'a>(seen: &Seen<'a>) -> Vec<Ask<'a>> {
     let ask = |message, request: &'a Value, pointer| {
         let method = jsonrpc::method(request).filter(|method| [ELICITATION, SAMPLING, ROOTS].contains(method))?;
         Some(Ask { method, params: &request["params"], pointer, message })
@@ -56,7 +55,7 @@ pub(super) fn asks<'a>(seen: &Seen<'a>) -> Vec<Ask<'a>> {
 }
 
 pub(super) fn each_ask<'a>(seen: &Seen<'a>, method: &str, mut rule: impl FnMut(&Ask<'a>) -> Ruling) -> Ruling {
-    each(asks(seen).iter().filter(|ask| ask.method == method), &mut rule)
+    each(seen.asks().iter().filter(|ask| ask.method == method), &mut rule)
 }
 
 /// Whether the client has declared all that the requests with this method need.

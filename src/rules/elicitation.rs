@@ -9,7 +9,7 @@ use url::{Host, Url};
 
 use super::{
     Rule, Ruling, Seen,
-    asks::{ELICITATION, asks, each_ask, is_declared},
+    asks::{ELICITATION, each_ask, is_declared},
     each, holds, require,
 };
 use crate::transcript::brief;
@@ -83,7 +83,7 @@ fn form_no_links(seen: &Seen) -> Ruling {
 fn visits<'a>(seen: &Seen<'a>) -> impl Iterator<Item = &'a Value> {
     let error = seen.exchange.error().filter(|_| seen.exchange.error_code() == Some(code::URL_ELICITATION_REQUIRED));
     let required = error.and_then(|error| error["data"]["elicitations"].as_array()).into_iter().flatten();
-    let asked = asks(seen).into_iter().filter(|ask| ask.method == ELICITATION).map(|ask| ask.params);
+    let asked = seen.asks().iter().filter(|ask| ask.method == ELICITATION).map(|ask| ask.params);
     asked.chain(required).filter(|params| params["mode"] == "url")
 }
 

@@ -2,7 +2,7 @@
 
 use mcpassay_protocol::{
     Revision,
-    icons::{self, IconProblemKind as Problem},
+    icons::IconProblemKind as Problem,
     meta::SERVER_INFO,
     shape::{self, FoundKind, Within},
 };
@@ -44,8 +44,9 @@ fn early_shape(seen: &Seen) -> Ruling {
 }
 
 fn free_of(seen: &Seen, kinds: &[Problem]) -> Ruling {
+    let mut problems = seen.icon_problems().iter();
     seen.each_found(FoundKind::Icon, |message, icon| {
-        match icons::check(icon.value).into_iter().find(|problem| kinds.contains(&problem.kind)) {
+        match problems.next()?.iter().find(|problem| kinds.contains(&problem.kind)) {
             Some(problem) => {
                 broken(&icon.pointer, format!("{}: in {}, {}", message.method, icon.pointer, problem.message))
             }

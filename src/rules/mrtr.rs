@@ -12,7 +12,7 @@ use serde::{
 };
 use serde_json::Value;
 
-use super::{Rule, Ruling, Seen, asks::asks, broken, each, holds, require};
+use super::{Rule, Ruling, Seen, broken, each, holds, require};
 use crate::{results::Transport, transcript::brief};
 
 pub(super) const RULES: &[(&str, Rule)] = &[
@@ -32,7 +32,7 @@ fn input_required<'a>(seen: &Seen<'a>) -> Option<&'a Value> {
 fn result_shape(seen: &Seen) -> Ruling {
     each(seen.inspected(), |inspected| {
         let violations = inspected.inspection.violations.iter().filter(|it| it.within == Within::InputRequest);
-        each(violations, |violation| match asks(seen).iter().any(|ask| ask.contains(inspected.message, violation)) {
+        each(violations, |violation| match seen.asks().iter().any(|ask| ask.contains(inspected.message, violation)) {
             true => None,
             false => broken(&violation.pointer, format!("{}: {violation}", inspected.method)),
         })

@@ -4,13 +4,19 @@ use std::{cell::OnceCell, sync::Arc};
 
 use mcpassay_protocol::{
     Revision, headers,
+    icons::{self, IconProblem},
+    json::member,
     jsonrpc::{self, Kind},
     meta,
     shape::{self, Found, FoundKind, Inspection, Within},
 };
 use serde_json::Value;
 
-use super::{Ruling, broken, each, holds, schema};
+use super::{
+    Ruling,
+    asks::{self, Ask},
+    broken, each, holds, schema,
+};
 use crate::{
     discover::List,
     results::Transport,
@@ -30,6 +36,8 @@ pub struct Seen<'a> {
     result: Option<&'a Value>,
     inspected: OnceCell<Vec<Inspected<'a>>>,
     schemas: OnceCell<Vec<schema::Judged<'a>>>,
+    asks: OnceCell<Vec<Ask<'a>>>,
+    icon_problems: OnceCell<Vec<Vec<IconProblem>>>,
 }
 
 /// One message from the server, held against its shape.
@@ -55,6 +63,8 @@ impl<'a> Seen<'a> {
             result,
             inspected: OnceCell::new(),
             schemas: OnceCell::new(),
+            asks: OnceCell::new(),
+            icon_problems: OnceCell::new(),
         }
     }
 
@@ -97,6 +107,18 @@ impl<'a> Seen<'a> {
         self.schemas.get_or_init(|| schema::judge_page(self))
     }
 
+    /// Every request for input in the exchange, those of a task included.
+    pub(super) fn asks(&self) -> &[Ask<'a>] {
+        self.asks.get_or_init(|| asks::find(self))
+    }
+
+    /// What is wrong with each icon, in the order of [`Self::each_found`].
+    pub(super) fn icon_problems(&self) -> &[Vec<IconProblem>] {
+        let found = self.inspected().iter().flat_map(|inspected| &inspected.inspection.found);
+        let icons = found.filter(|found| found.kind == FoundKind::Icon);
+        self.icon_problems.get_or_init(|| icons.map(|icon| icons::check(icon.value)).collect())
+    }
+
     /// Rules on every value of this kind, wherever the server's messages hold one.
     pub fn each_found(&self, kind: FoundKind, mut rule: impl FnMut(&Inspected<'a>, &Found<'a>) -> Ruling) -> Ruling {
         each(self.inspected(), |inspected| {
@@ -120,9 +142,9 @@ impl<'a> Seen<'a> {
             Kind::Notification => (message, shape::notification(self.revision, message)?),
             Kind::Response => {
                 let request = self.request_of(message)?;
-                match message.get("error").filter(|error| !error.is_null()) {
+                match member(message, "error").filter(|error| !error.is_null()) {
                     Some(error) => (request, shape::error(self.revision, error)),
-                    None => (request, shape::result(self.revision, request, message.get("result")?)?),
+                    None => (request, shape::result(self.revision, request, member(message, "result")?)?),
                 }
             }
             Kind::Other => return None,
@@ -156,6 +178,6 @@ impl Inspected<'_> {
     }
 
     pub fn is_result(&self) -> bool {
-        self.message.get("result").is_some()
+        member(self.message, "result").is_some()
     }
 }

@@ -47,9 +47,12 @@ impl NetworkOptions {
     pub(super) fn handler(&self, url: &Url, guard: Guard) -> anyhow::Result<Handler> {
         let builders = Builders::read(self, url)?;
         let builder = move || guard.pin(builders.builder());
-        let pooled = network::handler(builder().build().context("cannot set up TLS")?);
+        let is_plain_loopback = is_plain_loopback(url);
+        let pooled = match is_plain_loopback {
+            true => network::plain(),
+            false => network::handler(builder().build().context("cannot set up TLS")?),
+        };
         let fresh = Arc::new(OnceLock::new());
-        let is_plain_loopback = url.scheme() == "http" && is_loopback(url);
         Ok(Handler::new(move |request: Request| match request.extensions().get() {
             None | Some(Delivery::Pooled) => pooled.call(request),
             Some(Delivery::UpperCase) if is_plain_loopback => Box::pin(super::verbatim::send_upper_case(request)),
@@ -81,8 +84,7 @@ impl NetworkOptions {
                     let builder = Builders::read(&options, &url)?.builder();
                     Ok(if is_proxied { guard.via_proxy(builder)? } else { guard.direct(builder)? })
                 };
-                let is_plain = url.scheme() == "http" && is_loopback(&url);
-                match clients[if is_proxied { 2 } else { usize::from(is_plain) }].get_or_init(build) {
+                match clients[if is_proxied { 2 } else { usize::from(is_plain_loopback(&url)) }].get_or_init(build) {
                     Ok(client) => Ok(client.call(request)),
                     Err(error) => anyhow::bail!("{error:#}"),
                 }
@@ -127,11 +129,15 @@ impl Builders {
             builder = builder.identity(identity.clone());
         }
         // Reading the system's roots takes longer than a whole run against a local server.
-        match self.url.scheme() == "http" && is_loopback(&self.url) {
+        match is_plain_loopback(&self.url) {
             true => builder.tls_certs_only([]),
             false => builder.tls_certs_merge(self.authorities.clone()),
         }
     }
+}
+
+fn is_plain_loopback(url: &Url) -> bool {
+    url.scheme() == "http" && is_loopback(url)
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -8,7 +8,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri, header};
 use mcpassay_protocol::{
     http::{EVENT_STREAM, Handler, JSON, Request, Response, has_media_type, header as header_text, introduce_client},
     oauth::{Secret, request::credential},
@@ -154,30 +154,25 @@ impl Remote {
 
     /// Sends a request to the target's origin, following 307 and 308 within it.
     pub async fn send(&self, mut request: Request) -> io::Result<Response> {
-        let asked = match request.uri().to_string() {
-            text if text == self.url.as_str() => self.url.clone(),
-            text => Url::parse(&text).map_err(io::Error::other)?,
-        };
-        if asked.origin() != self.url.origin() {
+        let is_for_endpoint = *request.uri() == self.url.as_str();
+        if !is_for_endpoint && url_of(&request)?.origin() != self.url.origin() {
             return Err(io::Error::other("the harness sends requests to the target's origin only"));
         }
         self.add_headers(&mut request);
-        let mut url = if asked == self.url { self.endpoint() } else { asked.clone() };
+        if is_for_endpoint && let Some(moved_to) = &*self.moved_to.read().expect("no holder of the URL panics") {
+            *request.uri_mut() = uri_of(moved_to)?;
+        }
         for hops in 0..=limits::REDIRECTS {
-            *request.uri_mut() = url.as_str().parse().map_err(io::Error::other)?;
             let response = self.network.call(request.clone()).await?;
-            let location = header_text(response.headers(), "location").and_then(|location| url.join(location).ok());
-            match location.filter(|to| matches!(response.status().as_u16(), 307 | 308) && to.origin() == url.origin()) {
-                Some(to) => url = to,
-                None => {
-                    let is_usual =
-                        request.method() == Method::POST && request.extensions().get::<Anonymous>().is_none();
-                    if hops > 0 && asked == self.url && is_usual && is_endpoint(&response) {
-                        *self.moved_to.write().expect("no holder of the URL panics") = Some(url);
-                    }
-                    return Ok(response);
-                }
+            if let Some(to) = redirection(&request, &response) {
+                *request.uri_mut() = uri_of(&to)?;
+                continue;
             }
+            let is_usual = || request.method() == Method::POST && request.extensions().get::<Anonymous>().is_none();
+            if hops > 0 && is_for_endpoint && is_usual() && is_endpoint(&response) {
+                *self.moved_to.write().expect("no holder of the URL panics") = Some(url_of(&request)?);
+            }
+            return Ok(response);
         }
         Err(io::Error::other(format!("more than the limit of {} redirects", limits::REDIRECTS)))
     }
@@ -208,13 +203,13 @@ impl Remote {
     /// The pause that `response` asks for, if it says that the server is busy. A bare 503 is how nginx limits a rate, and
     /// also how a proxy reports a dead server, so it counts only while the caller `may_guess`.
     pub fn pause_asked(response: &Response, may_guess: bool) -> Option<Duration> {
-        let asked = header_text(response.headers(), "retry-after");
+        let asked = || header_text(response.headers(), "retry-after");
         let is_busy = match response.status().as_u16() {
             429 => true,
-            503 => asked.is_some() || (may_guess && !has_media_type(response.headers(), JSON)),
+            503 => asked().is_some() || (may_guess && !has_media_type(response.headers(), JSON)),
             _ => false,
         };
-        is_busy.then(|| asked.and_then(parse_retry_after).unwrap_or(DEFAULT_PAUSE))
+        is_busy.then(|| asked().and_then(parse_retry_after).unwrap_or(DEFAULT_PAUSE))
     }
 
     /// Holds all requests back for `pause`. False once the run has waited as long as it will.
@@ -248,6 +243,21 @@ impl Remote {
     }
 }
 
+fn url_of(request: &Request) -> io::Result<Url> {
+    Url::parse(&request.uri().to_string()).map_err(io::Error::other)
+}
+
+fn uri_of(url: &Url) -> io::Result<Uri> {
+    url.as_str().parse().map_err(io::Error::other)
+}
+
+/// Where `response` sends `request` on to, if that is within its origin.
+fn redirection(request: &Request, response: &Response) -> Option<Url> {
+    matches!(response.status().as_u16(), 307 | 308).then_some(())?;
+    let from = url_of(request).ok()?;
+    from.join(header_text(response.headers(), "location")?).ok().filter(|to| to.origin() == from.origin())
+}
+
 /// A redirect may also lead to a page for logging in, or for an error, where later requests must not go.
 fn is_endpoint(response: &Response) -> bool {
     let is_message = [JSON, EVENT_STREAM].iter().any(|kind| has_media_type(response.headers(), kind));
@@ -257,7 +267,7 @@ fn is_endpoint(response: &Response) -> bool {
 fn by_origin(target: &Url, own: Handler, beyond: Handler) -> Handler {
     let origin = target.origin();
     Handler::new(move |request: Request| {
-        let is_own = Url::parse(&request.uri().to_string()).is_ok_and(|url| url.origin() == origin);
+        let is_own = url_of(&request).is_ok_and(|url| url.origin() == origin);
         if is_own { own.call(request) } else { beyond.call(request) }
     })
 }

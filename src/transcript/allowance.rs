@@ -23,9 +23,7 @@ impl Allowance {
             () if self.memory > EXCHANGE_MEMORY => {
                 Err(End::Limit(format!("{} MiB of parsed JSON in one answer", EXCHANGE_MEMORY >> 20)))
             }
-            () if json::depth(message) > json::MAX_DEPTH => {
-                Err(End::Limit(format!("{} levels of nesting", json::MAX_DEPTH)))
-            }
+            () if json::is_too_deep(message) => Err(End::Limit(format!("{} levels of nesting", json::MAX_DEPTH))),
             () if self.messages > EXCHANGE_MESSAGES => {
                 Err(End::Limit(format!("{EXCHANGE_MESSAGES} messages in one answer")))
             }

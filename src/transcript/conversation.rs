@@ -1,15 +1,15 @@
 //! What earlier exchanges have established, which the rules judge later ones by.
 
 use std::{
-    collections::HashMap,
-    hash::{BuildHasher, Hash, RandomState},
+    hash::{BuildHasher, Hash},
     sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
 
+use foldhash::{HashMap, quality::RandomState};
 use mcpassay_protocol::{
     Revision,
     headers::{self, Binding},
-    json, meta,
+    json, jsonrpc, meta,
     schema::Validator,
 };
 use serde_json::{Value, json};
@@ -58,8 +58,8 @@ impl Conversation {
             is_initialized: None,
             server_capabilities: None,
             client_capabilities: Arc::default(),
-            hasher: RandomState::new(),
-            notes: HashMap::new(),
+            hasher: RandomState::default(),
+            notes: HashMap::default(),
         };
         Self { facts: Mutex::new(facts), tools: Arc::default(), history: None }
     }
@@ -137,16 +137,14 @@ impl Conversation {
 
     /// Takes in a message that the client is about to send. What it cancels may end before its own exchange does.
     pub fn anticipate(&self, sent: &Value) {
-        match sent["method"].as_str() {
+        match jsonrpc::method(sent) {
             Some("notifications/cancelled") => {
                 drop(self.note(("cancelled", &sent["params"]["requestId"]), Value::Null))
             }
             Some("initialize") => _ = self.facts().is_initialized.get_or_insert(false),
             Some("notifications/initialized") => self.facts().is_initialized = Some(true),
+            Some("subscriptions/listen") => drop(self.note(("subscription", &sent["id"]), Value::Null)),
             _ => {}
-        }
-        if sent["method"] == "subscriptions/listen" {
-            self.note(("subscription", &sent["id"]), Value::Null);
         }
         if let Some(token) = meta::of_request(sent, meta::PROGRESS_TOKEN) {
             let is_task = sent["params"].get("task").is_some();

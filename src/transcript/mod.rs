@@ -19,7 +19,7 @@ pub use evidence::brief;
 use http::{HeaderMap, Method, StatusCode};
 use mcpassay_protocol::{
     http::header,
-    json::{self, JsonError},
+    json::{self, JsonError, member},
     jsonrpc::{self, Kind},
     sse,
 };
@@ -71,6 +71,8 @@ pub struct Frame {
     pub json: Result<Value, JsonError>,
     /// On a shared channel, it may belong to another request than this exchange's.
     pub guessed: bool,
+    /// What it is, if it is one call with a sound envelope. Nearly every rule asks.
+    call: Option<Kind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,11 +92,17 @@ pub enum End {
 
 impl Frame {
     pub fn parse(bytes: Bytes) -> Self {
-        Self { json: json::parse(&bytes), bytes, guessed: false }
+        Self::new(json::parse(&bytes), bytes)
     }
 
     pub fn of(message: Value) -> Self {
-        Self { bytes: message.to_string().into(), json: Ok(message), guessed: false }
+        let bytes = serde_json::to_vec(&message).expect("a JSON value serializes");
+        Self::new(Ok(message), bytes.into())
+    }
+
+    fn new(json: Result<Value, JsonError>, bytes: Bytes) -> Self {
+        let call = json.as_ref().ok().filter(|message| is_sound_call(message)).map(jsonrpc::kind);
+        Self { bytes, json, guessed: false, call }
     }
 
     /// The one message, or those of a batch.
@@ -110,10 +118,10 @@ impl Frame {
 /// Whether `message` is a request or notification that JSON-RPC and MCP both accept as an envelope.
 pub fn is_sound_call(message: &Value) -> bool {
     matches!(jsonrpc::kind(message), Kind::Request | Kind::Notification)
-        && message["jsonrpc"] == "2.0"
-        && message["method"].is_string()
-        && message.get("id").is_none_or(jsonrpc::is_valid_id)
-        && message.get("params").is_none_or(Value::is_object)
+        && member(message, "jsonrpc").is_some_and(|version| version == "2.0")
+        && jsonrpc::method(message).is_some()
+        && member(message, "id").is_none_or(jsonrpc::is_valid_id)
+        && member(message, "params").is_none_or(Value::is_object)
 }
 
 impl Exchange {
@@ -157,12 +165,16 @@ impl Exchange {
 
     /// The request, if one with a sound envelope was sent.
     pub fn request(&self) -> Option<&Value> {
-        self.sent_json().filter(|message| is_sound_call(message) && message.get("id").is_some())
+        self.sent_call(Kind::Request)
     }
 
     /// The notification, if one with a sound envelope was sent.
     pub fn notification(&self) -> Option<&Value> {
-        self.sent_json().filter(|message| is_sound_call(message) && message.get("id").is_none())
+        self.sent_call(Kind::Notification)
+    }
+
+    fn sent_call(&self, kind: Kind) -> Option<&Value> {
+        self.sent.as_ref().filter(|sent| sent.call == Some(kind))?.json.as_ref().ok()
     }
 
     /// The method that was sent.
@@ -199,7 +211,8 @@ impl Exchange {
     /// The frames that are meant as MCP. The body of an HTTP error may be anything, unless it says `jsonrpc`.
     pub fn protocol_frames(&self) -> impl Iterator<Item = &Frame> {
         let is_http_error = self.status().is_some_and(|status| status >= 300);
-        let says_jsonrpc = |frame: &Frame| frame.messages().first().is_some_and(|first| first.get("jsonrpc").is_some());
+        let says_jsonrpc =
+            |frame: &Frame| frame.messages().first().is_some_and(|first| member(first, "jsonrpc").is_some());
         self.frames.iter().filter(move |frame| !is_http_error || says_jsonrpc(frame))
     }
 
@@ -219,17 +232,19 @@ impl Exchange {
 
     /// The response with the request's id, or else the first: a wrong id is one rule's finding, not every case's.
     pub fn response(&self) -> Option<&Value> {
-        let id = self.sent_json().and_then(|message| message.get("id"));
-        let matching = self.responses().find(|response| id.is_some_and(|id| jsonrpc::same_id(id, &response["id"])));
-        matching.or_else(|| self.responses().next())
+        let is_matching = |response: &Value| {
+            let id = self.sent_json().and_then(|message| message.get("id"));
+            id.is_some_and(|id| jsonrpc::same_id(id, &response["id"]))
+        };
+        self.responses().reduce(|best, next| if !is_matching(best) && is_matching(next) { next } else { best })
     }
 
     pub fn result(&self) -> Option<&Value> {
-        self.response()?.get("result").filter(|result| !result.is_null())
+        member(self.response()?, "result").filter(|result| !result.is_null())
     }
 
     pub fn error(&self) -> Option<&Value> {
-        self.response()?.get("error").filter(|error| !error.is_null())
+        member(self.response()?, "error").filter(|error| !error.is_null())
     }
 
     pub fn error_code(&self) -> Option<i64> {
@@ -239,9 +254,9 @@ impl Exchange {
     /// The result, unless it asks for input, is a task or reports a tool's error.
     pub fn success(&self) -> Option<&Value> {
         self.result().filter(|result| {
-            !matches!(result["resultType"].as_str(), Some("input_required" | "task"))
-                && result["isError"] != true
-                && !(self.method() == Some("tools/call") && result.get("task").is_some())
+            !matches!(member(result, "resultType").and_then(Value::as_str), Some("input_required" | "task"))
+                && member(result, "isError") != Some(&Value::Bool(true))
+                && !(member(result, "task").is_some() && self.method() == Some("tools/call"))
         })
     }
 

@@ -1,9 +1,15 @@
 //! What a client answers when a server asks for input.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use serde_json::{Value, json};
 
 use super::Generator;
 use super::graph::{elements, members};
+
+/// How many filled-in forms are kept, and how long the text of each may be.
+const KEPT_FORMS: usize = 64;
+const KEPT_FORM_BYTES: usize = 4096;
 
 /// What to do with an elicitation. A form may be asking "really delete?", so the caller decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,11 +33,25 @@ pub fn elicitation_answer(params: &Value, consent: Consent) -> Value {
     match consent {
         Consent::Decline => json!({"action": "decline"}),
         Consent::Accept if params["mode"] == "url" => json!({"action": "accept"}),
-        Consent::Accept => match fill_in(&params["requestedSchema"]) {
+        Consent::Accept => match fill_in_once(&params["requestedSchema"]) {
             Some(content) => json!({"action": "accept", "content": content}),
             None => json!({"action": "cancel"}),
         },
     }
+}
+
+/// A server under the fuzzer shows the same few forms again and again, and filling one in costs more than the request.
+fn fill_in_once(form: &Value) -> Option<Value> {
+    thread_local!(static FILLED: RefCell<HashMap<Vec<u8>, Option<Value>>> = RefCell::default());
+    let Some(text) = serde_json::to_vec(form).ok().filter(|text| text.len() <= KEPT_FORM_BYTES) else {
+        return fill_in(form);
+    };
+    FILLED.with_borrow_mut(|filled| {
+        if filled.len() > KEPT_FORMS {
+            filled.clear();
+        }
+        filled.entry(text).or_insert_with(|| fill_in(form)).clone()
+    })
 }
 
 fn fill_in(form: &Value) -> Option<Value> {

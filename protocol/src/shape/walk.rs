@@ -1,6 +1,6 @@
 //! Holds a value against a shape. No shape is recursive, so the definitions bound the depth, whatever a peer sends.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use serde_json::{Map, Value};
 
@@ -12,6 +12,7 @@ use crate::{Revision, json};
 
 /// A peer's string is cut to this many characters when a message quotes it.
 const MAX_QUOTED: usize = 60;
+const USUAL_POINTER_BYTES: usize = 64;
 
 /// Inspects the object at `pointer`, which must have all of `shapes`.
 pub fn value<'a>(revision: Revision, pointer: &str, value: &'a Value, shapes: &[Shape]) -> Inspection<'a> {
@@ -39,12 +40,12 @@ enum Path<'p> {
     Index(&'p Path<'p>, usize),
 }
 
-impl Display for Path<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Path<'_> {
+    fn pointer(&self) -> String {
         match self {
-            Self::Root(pointer) => f.write_str(pointer),
-            Self::Key(parent, key) => write!(f, "{parent}/{}", json::pointer_step(key)),
-            Self::Index(parent, index) => write!(f, "{parent}/{index}"),
+            Self::Root(pointer) => String::with_capacity(USUAL_POINTER_BYTES) + pointer,
+            Self::Key(parent, key) => parent.pointer() + "/" + &json::pointer_step(key),
+            Self::Index(parent, index) => parent.pointer() + "/" + &index.to_string(),
         }
     }
 }
@@ -118,7 +119,7 @@ impl<'a> Walk<'a> {
             (Shape::Either(branches), _) => self.either(branches, value, at),
             (Shape::ChangedIn(first, old, new), _) => self.descend(self.current(first, old, new), value, at),
             (Shape::Listed(kind, inner), _) => {
-                self.inspection.found.push(Found { kind, pointer: at.path.to_string(), value });
+                self.inspection.found.push(Found { kind, pointer: at.path.pointer(), value });
                 self.descend(inner, value, at);
             }
             (Shape::Part(_, inner), _) => self.descend(inner, value, at.entering(shape)),
@@ -133,7 +134,7 @@ impl<'a> Walk<'a> {
         let (Place::Required(name) | Place::Optional(name)) = field.place else {
             return self.descend(&field.shape, object, at);
         };
-        if let Some(value) = object.get(name) {
+        if let Some(value) = json::member(object, name) {
             self.known_fields += 1;
             self.visit(&field.shape, value, at.key(name));
         } else if let Place::Required(_) = field.place {
@@ -144,7 +145,7 @@ impl<'a> Walk<'a> {
     fn tagged(&mut self, key: &str, variants: &[Variant], object: &'a Value, at: At) {
         let revision = self.revision;
         let variants = variants.iter().filter(|variant| variant.revisions.contains(revision));
-        let tag = object.get(key);
+        let tag = json::member(object, key);
         match (variants.clone().find(|variant| tag.map_or(variant.is_default, |tag| tag == variant.tag)), tag) {
             (Some(variant), _) => self.descend(&variant.shape, object, at),
             (None, Some(tag)) => self.report_word(at.key(key), tag, variants.map(|variant| variant.tag)),
@@ -232,7 +233,7 @@ impl<'a> Walk<'a> {
             return;
         }
         // Shapes may overlap, and one complaint about a value is enough.
-        let pointer = at.path.to_string();
+        let pointer = at.path.pointer();
         if violations.iter().all(|earlier| earlier.pointer != pointer) {
             violations.push(Violation { pointer, message: message.to_string(), within: at.within });
         }

@@ -17,7 +17,7 @@ use crate::{
 pub(super) const MAX_INPUT_BYTES: usize = 64 << 10;
 /// Room for 256 KiB of structured content, which a result also holds as escaped text.
 const MAX_RESULT_BYTES: usize = 772 << 10;
-/// How soon a change made by another process, or an expiry, is noticed.
+/// How soon a change made by another process is noticed.
 const RECHECK: Duration = Duration::from_secs(1);
 
 /// A task, for whoever runs it. The first ending wins: later ones get [`TaskError::Conflict`].
@@ -121,7 +121,8 @@ impl TaskHandle {
                 return Ok(task);
             }
             let changed = async { while changes::next(&mut changes).await.is_some_and(|other| other.id != self.id) {} };
-            let _ = tokio::time::timeout(RECHECK, changed).await;
+            let left = Duration::from_millis(task.expires().abs_diff(store::now()));
+            let _ = tokio::time::timeout(if self.gateway.0.store.is_file { RECHECK } else { left }, changed).await;
         }
     }
 

@@ -106,14 +106,15 @@ impl Tasks {
                 return Ok(Insertion::Existing(twin));
             }
             let Owner { subject, scope } = &task.owner;
-            if db.query_row(LIVE, params![subject, task.created], |row| row.get::<_, i64>(0))? as usize >= max_live {
+            let live: i64 = db.prepare_cached(LIVE)?.query_row(params![subject, task.created], |row| row.get(0))?;
+            if live as usize >= max_live {
                 return Ok(Insertion::TooMany);
             }
             // Memory that is running out forgets the oldest tasks that have ended.
             while !is_file && store::is_crowded(db)? && db.execute(EVICT, [])? > 0 {}
             let record = serde_json::to_string(&task)?;
             let values = params![task.id, idempotency_key, subject, scope, task.expires(), record];
-            db.execute("INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, TRUE, ?5, ?6)", values)?;
+            db.prepare_cached("INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, TRUE, ?5, ?6)")?.execute(values)?;
             Ok(Insertion::New(task))
         };
         let insertion = self.store.write(insert).await?;
@@ -147,7 +148,7 @@ impl Tasks {
                 task.updated = store::now().max(task.updated);
             }
             let values = params![id, task.is_live(), serde_json::to_string(&task)?];
-            db.execute("UPDATE tasks SET live = ?2, record = ?3 WHERE id = ?1", values)?;
+            db.prepare_cached("UPDATE tasks SET live = ?2, record = ?3 WHERE id = ?1")?.execute(values)?;
             db.commit()?;
             // Announced while the connection is held, so that listeners see changes in their order.
             if has_moved {

@@ -1,11 +1,11 @@
 //! Runs one case, and says what was wrong with the answers.
 
 use std::{
-    collections::HashSet,
     sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
+use foldhash::HashSet;
 use futures_util::future::join_all;
 use mcpassay_protocol::{Revision, headers, schema::Validity};
 use tokio::time::Instant;
