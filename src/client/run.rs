@@ -27,6 +27,7 @@ use crate::{
 
 /// How much of the client's stderr a report shows.
 const STDERR_LINES: usize = 20;
+const UNSHOWN: &str = "nothing that the client did shows this";
 const SLOW_START: &str = "the client did not connect in time; raise --timeout, or lower --jobs";
 
 #[derive(Clone, Debug)]
@@ -103,7 +104,7 @@ impl Run {
                     self.cut_short(explain(&format!("against a plain server on {} the client", lane.revision), visit));
                 }
                 Opening::Working(start) => {
-                    self.presume(lane.revision, &skip("nothing that the client did shows this"));
+                    self.presume(lane.revision, &skip(UNSHOWN));
                     self.describe(start.baseline());
                     working.push((lane, start));
                 }
@@ -133,7 +134,13 @@ impl Run {
             .filter(|result| result.status == Status::Fail)
             .for_each(|failure| self.add_evidence(failure));
         let judged = results.iter().filter(|result| matches!(result.status, Status::Pass | Status::Fail));
-        summary.revisions = judged.map(|result| result.revision).collect::<BTreeSet<_>>().into_iter().collect();
+        summary.revisions = judged.clone().map(|result| result.revision).collect::<BTreeSet<_>>().into_iter().collect();
+        let judged_on: HashMap<_, _> = judged.map(|result| (result.id.clone(), result.revision)).collect();
+        for unshown in results.iter_mut().filter(|result| result.message == UNSHOWN) {
+            if let Some(revision) = judged_on.get(&unshown.id) {
+                unshown.message = format!("it was judged on {revision}");
+            }
+        }
         (summary, results)
     }
 

@@ -11,7 +11,9 @@ use http::{HeaderMap, Method, header::CONTENT_ENCODING};
 use mcpassay_protocol::{
     headers::SESSION_ID,
     http::{Body, Handler, Request, Response},
+    jsonrpc::same_id,
 };
+use serde_json::Value;
 use url::Url;
 
 use super::{Recording, Tap, channel::Channel, conversations::Conversations};
@@ -190,8 +192,8 @@ impl Reading {
         };
         match exchange.request() {
             _ if exchange.response_head.is_none() => recording.turned_away(),
-            // A legacy answer may still come on a resumed stream.
-            Some(request) if recording.conversation.revision().is_modern() => {
+            // A legacy answer may still come on a resumed stream. After an answer, the id may be in use again.
+            Some(request) if recording.conversation.revision().is_modern() && !has_answer(exchange, request) => {
                 recording.conversation.update_history(|history| history.close(&request["id"]));
             }
             _ => {}
@@ -216,4 +218,8 @@ fn endpoint_named_in(exchange: &Exchange) -> Option<String> {
     let stream = Url::parse("http://origin.invalid").and_then(|origin| origin.join(&head.target)).ok()?;
     let named = stream.join(str::from_utf8(event.data.as_ref()?).ok()?).ok()?;
     Some(named[url::Position::BeforePath..url::Position::AfterQuery].to_owned())
+}
+
+fn has_answer(exchange: &Exchange, request: &Value) -> bool {
+    exchange.response().is_some_and(|response| same_id(&response["id"], &request["id"]))
 }

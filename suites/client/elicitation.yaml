@@ -14,7 +14,7 @@
   requirements: [client-elicitation.answer-valid]
   why: The server refuses it after the user has left.
   fix: Validate the content before you send it.
-  faults: [client-numbers-as-text]
+  faults: [client-numbers-as-text, client-sends-titles]
 
 - id: client-elicitation/form
   title: A client that declares elicitation serves a form without `mode`

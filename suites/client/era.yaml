@@ -202,7 +202,7 @@
   requirements: [client-http.inspect-400, client-era.modern-error-no-fallback, client-era.unsupported-version-retry]
   why: The server is modern, and the fallback hides what is wrong.
   fix: Report that there is no version in common.
-  faults: [client-always-falls-back]
+  faults: [client-always-falls-back, client-knows-one-modern-error]
 
 - id: client-era/dual-era-server
   title: A server that lists older and newer versions is used

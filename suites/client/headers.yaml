@@ -54,11 +54,11 @@
   level: must
   revisions: modern
   transports: [http]
-  provoked_by: [client-headers/annotated-tool]
+  provoked_by: [client-headers/annotated-tool, client-mrtr/retry-complete]
   requirements: [client-headers.param-sent]
   why: The server answers 400 with -32020.
   fix: Mirror every marked argument that has a value, also nested ones, 0, false and the empty string.
-  faults: [client-nested-not-mirrored, client-false-not-mirrored]
+  faults: [client-nested-not-mirrored, client-false-not-mirrored, client-retries-unmirrored]
 
 - id: client-headers/param-value
   title: Each Mcp-Param header stands for its argument

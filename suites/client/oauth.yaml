@@ -27,7 +27,7 @@
   requirements: [client-oauth.challenge-parsed]
   why: A server may keep its metadata anywhere, and name only that place.
   fix: Parse WWW-Authenticate on a 401, and fetch the URL that it names.
-  faults: [client-ignores-named-metadata]
+  faults: [client-ignores-named-metadata, client-prefers-well-known]
 
 - id: client-oauth/well-known-path
   title: Without a named URL, the well-known one with the endpoint's path is tried first
@@ -294,7 +294,7 @@
   requirements: [client-oauth.oauth21]
   why: Authorization servers refuse anything else.
   fix: Ask for response_type code, and POST a form with grant_type and the code or refresh token.
-  faults: [client-asks-for-token, client-mislabels-form]
+  faults: [client-asks-for-token, client-mislabels-form, client-keeps-refresh-token]
 
 - id: client-oauth/client-authentication
   title: Token requests authenticate in one way that the server offers
@@ -345,7 +345,7 @@
   requirements: [client-oauth.resource-in-authorization]
   why: It binds the token to this MCP server.
   fix: Add the resource parameter, whatever the authorization server supports.
-  faults: [client-authorizes-no-resource]
+  faults: [client-authorizes-no-resource, client-steps-up-bare]
 
 - id: client-oauth/resource-in-token
   title: Each token request has a resource
@@ -385,7 +385,7 @@
   requirements: [client-oauth.state-sent]
   why: It ties the response to the request.
   fix: Send a random state.
-  faults: [client-omits-state]
+  faults: [client-omits-state, client-steps-up-bare]
 
 - id: client-oauth/state-checked
   title: A response with a wrong or missing state is discarded
@@ -528,7 +528,7 @@
   requirements: [client-oauth.every-request]
   why: A session does not stand in for authorization.
   fix: Add the header to notifications, GET and DELETE too.
-  faults: [client-authorizes-posts-only]
+  faults: [client-authorizes-posts-only, client-answers-without-token]
 
 - id: client-oauth/own-tokens-only
   title: The server gets only access tokens of its own authorization server

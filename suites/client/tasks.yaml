@@ -15,7 +15,7 @@
   requirements: [client-tasks.either-result, client-tasks.polls-to-end]
   why: The server may turn any call into a task.
   fix: Poll tasks/get until the task has ended, or do not declare the extension.
-  faults: [client-abandons-tasks]
+  faults: [client-abandons-tasks, client-polls-failed-tasks]
 
 - id: client-tasks/poll-interval
   title: A task is polled no faster than it asks

@@ -31,7 +31,7 @@
   requirements: [client-tools.structured-validated]
   why: Callers rely on the schema.
   fix: Validate the result, and fail the call if it does not match.
-  faults: [client-no-validation]
+  faults: [client-no-validation, client-checks-types-only]
 
 - id: client-tools/name-case
   title: Tool names that differ in case are different tools

@@ -63,8 +63,8 @@ pub(super) const SCENARIOS: &[Scenario] = &[
         .official(Official::Unable),
 ];
 
-/// It changes if it is trimmed, decoded, parsed or put in another case.
-const SECOND_PAGE: &str = " {\"Page\": 2.0, \"é\": \"a%20b+c==\"} ";
+/// It changes if it is trimmed, decoded, parsed, normalized or put in another case.
+const SECOND_PAGE: &str = " {\"Page\": 2.0, \"ée\u{301}\": \"a%20b+c==\"} ";
 const EMPTY_PAGE: &str = "0003";
 const FOURTH_PAGE: &str = "null";
 const SIMILAR_NAMES: [&str; 2] = ["lookup.v2-A", "Lookup.v2-a"];

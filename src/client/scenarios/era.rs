@@ -46,6 +46,14 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     Scenario::new("version-retry", refuse_version_once, &[("client-era/version-retry", retried)]).opens(),
     Scenario::new("dual-era", serve_both_eras, &[("client-era/dual-era-server", began)]).opens(),
     Scenario::new("no-common-version", refuse_every_version, &[("client-era/no-fallback", stayed_modern)]).alone(),
+    Scenario::new(
+        "header-error",
+        |stage| refuse(stage, |call| call.error(400, code::HEADER_MISMATCH)),
+        &[("client-era/no-fallback", stayed_modern)],
+    )
+    .alone()
+    .official(Official::Unable)
+    .needs(|visit| if visit.transport == Transport::Http { Ok(()) } else { skip("it needs HTTP") }),
     Scenario::new("unknown-version", answer_unknown_version, &[("client-era/unknown-version", disconnected)]).alone(),
     Scenario::new("older-revision", |_| {}, &[("client-era/older-revision", coped_with_older)])
         .served(V2025_06_18)
@@ -212,14 +220,15 @@ fn refuse_version_once(stage: &mut Stage) {
     }));
 }
 
-fn version_refusal(visit: &Visit) -> Outcome<&Arc<Exchange>> {
+fn modern_refusal(visit: &Visit) -> Outcome<&Arc<Exchange>> {
     let mut modern = visit.answered.iter().filter(|exchange| exchange.method() != Some("initialize"));
-    let refusal = modern.find(|exchange| exchange.error_code() == Some(code::UNSUPPORTED_VERSION));
+    let refusal = modern
+        .find(|exchange| matches!(exchange.error_code(), Some(code::UNSUPPORTED_VERSION | code::HEADER_MISMATCH)));
     refusal.map_or_else(|| skip("the client sent no modern request"), Ok)
 }
 
 fn retried(visit: &Visit) -> Outcome {
-    let refusal = version_refusal(visit)?;
+    let refusal = modern_refusal(visit)?;
     match visit.sent.iter().filter(|sent| sent.revision.is_modern() && sent.exchange.request().is_some()).count() {
         2.. => Ok(()),
         _ => fail(refusal, "the client did not retry, though the error lists a version that it supports"),
@@ -231,10 +240,10 @@ fn refuse_every_version(stage: &mut Stage) {
 }
 
 fn stayed_modern(visit: &Visit) -> Outcome {
-    let refusal = version_refusal(visit)?;
+    let refusal = modern_refusal(visit)?;
     let mut from_probe = visit.sent.iter().skip_while(|sent| !sent.revision.is_modern());
     match from_probe.next().zip(from_probe.find(|sent| sent.exchange.method() == Some("initialize"))) {
-        None => visit.survived(refusal, "an error that lists no version that it supports"),
+        None => visit.survived(refusal, "an error that it cannot get around"),
         Some((probe, fallback)) if fallback.at - probe.at > PROBE_PATIENCE => {
             blocked("the client fell back so late that its probe may have timed out; try again on a quieter machine")
         }

@@ -48,7 +48,7 @@ pub fn fixed(kind: &str, value: &Value) -> Value {
     json!({"type": kind, "default": value, "examples": [value], "enum": [value], "const": value})
 }
 
-fn annotated(mut property: Value, header: &str) -> Value {
+pub fn annotated(mut property: Value, header: &str) -> Value {
     property["x-mcp-header"] = header.into();
     property
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Map, Value, json};
 
 use super::{
-    headers::fixed,
+    headers::{annotated, fixed},
     jsonrpc::REPORTS_ERRORS,
-    questions::{form, left_url_alone, page_to_open, sample, sample_with_tools},
+    questions::{form_with_choices, left_url_alone, page_to_open, sample, sample_with_tools},
 };
 use crate::{
     client::{FIRST_TOOL, Guest, Official, Scenario, Stage, Tool, Visit},
@@ -54,8 +54,8 @@ const WITHOUT_STATE: &str = "test_mrtr_no_state";
 const EVERY_KIND: &str = "every_kind_of_input";
 const ASKING_TOOLS: [&str; 3] = [WITH_STATE, WITHOUT_STATE, EVERY_KIND];
 
-/// Each changes if it is parsed, trimmed, decoded or taken for a truth value.
-const STATES: [&str; 3] = [" {\"b\": 1.0,  \"a\": \"é\\u00e9\"} ", "", "QQ==%20+/\n"];
+/// Each changes if it is parsed, trimmed, decoded, normalized or taken for a truth value.
+const STATES: [&str; 3] = [" {\"b\": 1.0,  \"a\": \"é\\u00e9e\u{301}\"} ", "", "QQ==%20+/\n"];
 
 fn asking(requests: Map<String, Value>, state: Option<&str>) -> Value {
     let mut result = json!({"resultType": "input_required"});
@@ -74,7 +74,7 @@ pub fn takes_forms(guest: &Guest, call: &Call) -> bool {
 }
 
 fn confirmation(guest: &Guest, call: &Call) -> Map<String, Value> {
-    let request = json!({"method": "elicitation/create", "params": form()});
+    let request = json!({"method": "elicitation/create", "params": form_with_choices()});
     takes_forms(guest, call).then(|| ("confirm".to_owned(), request)).into_iter().collect()
 }
 
@@ -94,7 +94,10 @@ fn every_kind(guest: &Guest, call: &Call, page: &Value) -> Map<String, Value> {
 /// A tool that asks what `ask` gives for each of its calls in turn, however the client retries, and then completes.
 fn in_rounds(name: &str, ask: impl Fn(&Call, usize) -> Option<Value> + Send + Sync + 'static) -> Tool {
     let calls = AtomicUsize::new(0);
-    let schema = json!({"type": "object", "properties": {"topic": fixed("string", &"tides".into())}, });
+    let topic = annotated(fixed("string", &"tides".into()), "Topic");
+    // Official drivers call the other tools without arguments.
+    let required = if name == EVERY_KIND { &["topic"][..] } else { &[] };
+    let schema = json!({"type": "object", "properties": {"topic": topic}, "required": required});
     Tool::new(name)
         .with("/inputSchema", schema)
         .answering(move |call| call.result(ask(call, calls.fetch_add(1, Ordering::Relaxed)).unwrap_or_else(Tool::done)))

@@ -80,6 +80,18 @@ pub fn form() -> Value {
     json!({"message": "This is a test. Accept the form as it is.", "requestedSchema": {"type": "object", "properties": fields}})
 }
 
+/// With the kinds of choice that 2025-11-25 added, and a field that has no default.
+pub fn form_with_choices() -> Value {
+    let titled = json!([{"const": "#f00", "title": "Red"}, {"const": "#0f0", "title": "Green"}]);
+    let mut form = form();
+    let fields = &mut form["requestedSchema"]["properties"];
+    fields["colour"] = json!({"type": "string", "oneOf": titled, "default": "#0f0"});
+    fields["days"] =
+        json!({"type": "array", "items": {"type": "string", "enum": ["mon", "tue"]}, "default": ["mon", "tue"]});
+    fields["remark"] = json!({"type": "string"});
+    form
+}
+
 pub fn sample() -> Value {
     json!({"messages": [{"role": "user", "content": {"type": "text", "text": "Say hello."}}], "maxTokens": 200})
 }
@@ -136,7 +148,7 @@ fn declared_answer<'a>(visit: &'a Visit, id: &str, capability: &str) -> Outcome<
 }
 
 async fn ask_for_form(voice: Voice) {
-    let mut params = form();
+    let mut params = if voice.revision() >= V2025_11_25 { form_with_choices() } else { form() };
     params["_meta"] = json!({meta::PROGRESS_TOKEN: "form-progress"});
     ask_anyway(&voice, "/elicitation", "form", "elicitation/create", params).await;
 }

@@ -22,6 +22,22 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     .alone()
     .with_tool(),
     VALIDATES,
+    Scenario::new(
+        "incomplete-output",
+        |stage| {
+            stage.tool(
+                Tool::new("incomplete")
+                    .structured(json!({"type": "object", "required": ["count"]}), json!({"other": 1})),
+            )
+        },
+        &[("client-tools/output-validated", |visit| {
+            visit.refused(visit.call("incomplete")?, "structuredContent that lacks a required member")
+        })],
+    )
+    .alone()
+    .with_tool()
+    .official(Official::Unable)
+    .given(&VALIDATES),
     Scenario::new("rich-input", describe_input_richly, &[("client-schema/legal-accepted", took_rich_input)]),
     Scenario::new(
         "default-dialect",

@@ -24,7 +24,7 @@ use crate::{
     faults::{Layer, Reply},
     results::Transport,
     transcript::Exchange,
-    verdict::{Outcome, fail, skip},
+    verdict::{Outcome, blocked, fail, skip},
 };
 
 pub(super) const SCENARIOS: &[Scenario] = &[
@@ -104,7 +104,11 @@ fn resumption(visit: &Visit) -> Option<&Sent> {
 
 fn resumed(visit: &Visit) -> Outcome {
     let call = visit.call("resumed")?;
+    let timed_out = |(call, notice): (&Sent, &Sent)| notice.at - call.at < RETRY.mul_f64(1.2);
     match resumption(visit) {
+        None if visit.calls("resumed").zip(visit.requests("notifications/cancelled")).any(timed_out) => {
+            blocked("the client cancelled the call before it was due to reconnect; give it a longer timeout")
+        }
         None => fail(
             call,
             format!("the client did not resume a stream that was closed after an event id, and {}", visit.ending),

@@ -1,7 +1,10 @@
 //! Calls that become tasks on the server.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -28,6 +31,10 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     )
     .with_tool()
     .needs(|visit| visit.calls_tools().and(declares_tasks(visit))),
+    Scenario::new("failed-task", fail_task, &[("client-tasks/followed", stopped_at_failure)])
+        .alone()
+        .with_tool()
+        .needs(|visit| visit.calls_tools().and(declares_tasks(visit))),
     Scenario::new("task-for-a-list", list_as_task, &[("client-tasks/tools-only", refused_listing_task)])
         .alone()
         .needs(declares_tasks),
@@ -48,9 +55,9 @@ pub(super) const SCENARIOS: &[Scenario] = &[
 const EXTENSION: &str = "/extensions/io.modelcontextprotocol~1tasks";
 const TOOL: &str = "slow_job";
 const TASK_ID: &str = "task:7/a b";
-/// While the task is at work. A client that does not wait polls sooner, even on a busy machine.
+/// After the first poll. A client that does not wait polls sooner, even on a busy machine.
 const INTERVAL: Duration = Duration::from_millis(400);
-/// In any other status, where the wait is not judged.
+/// At any other time, where the wait is not judged.
 const SHORT_INTERVAL: Duration = Duration::from_millis(20);
 /// A client that leaves a question unanswered for this many polls gets its result all the same.
 const MAX_POLLS: usize = 12;
@@ -69,7 +76,7 @@ impl Progress {
 }
 
 fn task(status: &str, (ttl, interval): (&str, &str)) -> Value {
-    let (time, pause) = ("2026-01-01T00:00:00Z", if status == "working" { INTERVAL } else { SHORT_INTERVAL });
+    let (time, pause) = ("2026-01-01T00:00:00Z", SHORT_INTERVAL);
     json!({"taskId": TASK_ID, "status": status, "createdAt": time, "lastUpdatedAt": time, ttl: null, interval: pause.as_millis()})
 }
 
@@ -105,7 +112,7 @@ fn run_task(stage: &mut Stage) {
         let mut result = Tool::done();
         result["resultType"] = "complete".into();
         call.result(match progress.polls {
-            1 => modern_task("working", "statusMessage", "At work.".into()),
+            1 => modern_task("working", "pollIntervalMs", json!(INTERVAL.as_millis())),
             _ if is_asking && takes_forms(&polling, call) => modern_task(
                 "input_required",
                 "inputRequests",
@@ -176,6 +183,26 @@ fn cancelled_by_request(visit: &Visit) -> Outcome {
     }
 }
 
+/// A client that polls on is let go at last.
+fn fail_task(stage: &mut Stage) {
+    stage.capabilities["extensions"] = json!({meta::TASKS_EXTENSION: {}});
+    stage.tool(Tool::new(TOOL).answering(|call| call.result(modern_task("working", "resultType", "task".into()))));
+    let polls = AtomicUsize::new(0);
+    stage.answer("tasks/get", move |call| match polls.fetch_add(1, Ordering::Relaxed) {
+        ..MAX_POLLS => {
+            call.result(modern_task("failed", "error", json!({"code": code::INTERNAL_ERROR, "message": "On purpose"})))
+        }
+        _ => call.error(200, code::INVALID_PARAMS),
+    });
+}
+
+fn stopped_at_failure(visit: &Visit) -> Outcome {
+    match visit.requests("tasks/get").nth(MAX_POLLS) {
+        Some(poll) => fail(&poll.exchange, "the client kept polling a task that had failed"),
+        None => visit.survived(visit.call(TOOL)?, "a task that failed"),
+    }
+}
+
 fn list_as_task(stage: &mut Stage) {
     stage.capabilities["extensions"] = json!({meta::TASKS_EXTENSION: {}});
     stage.layer(Layer::new().result("tools/list", |result| {
@@ -209,12 +236,16 @@ fn run_legacy_task(stage: &mut Stage) {
     stage.answer("tasks/get", move |call| {
         let mut progress = lock(&progress);
         progress.polls += 1;
-        call.result(legacy_task(match progress.polls {
+        let mut task = legacy_task(match progress.polls {
             _ if progress.answered_at.is_some() => "completed",
             1 => "working",
             polls if polls < MAX_POLLS => "input_required",
             _ => "completed",
-        }))
+        });
+        if task["status"] == "working" {
+            task["pollInterval"] = json!(INTERVAL.as_millis());
+        }
+        call.result(task)
     });
     stage.answer("tasks/result", move |call| {
         lock(&awaited).note_answer();

@@ -31,6 +31,9 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-numbers-as-text", "a form's integer comes back as a string", || {
         replacing("/result/content/age", "36").and(replacing("/params/inputResponses/confirm/content/age", "36"))
     }),
+    fault("client-sends-titles", "a choice comes back as its title", || {
+        replacing("/result/content/colour", "Green").and(replacing("/params/inputResponses/confirm/content/colour", "Green"))
+    }),
     fault("client-needs-mode", "a form without `mode` is refused", || refusing("form", code::INVALID_PARAMS)),
     fault("client-ignores-defaults", "a form's defaults are not filled in", || replacing("/result/content", json!({}))),
     fault("client-takes-any-mode", "an elicitation by URL is declined, not refused", || {

@@ -24,6 +24,11 @@ pub(super) const FAULTS: &[Fault] = &[
         challenge_without("resource_metadata").and(never_fetching(|path| path.starts_with(RESOURCE_METADATA)))
     }),
     fault("client-ignores-named-metadata", "the client ignores resource_metadata", || challenge_without("resource_metadata")),
+    fault("client-prefers-well-known", "the client tries the well-known URL before the one that is named", || {
+        Layer::new().request(|call| if call.path().starts_with("/custom/") {
+            call.head.uri = format!("{}{RESOURCE_PATH_METADATA}", origin(call)).parse().expect("an origin and a path");
+        })
+    }),
     fault("client-skips-path-metadata", "the client tries the root well-known URL only", || {
         challenge_without("resource_metadata").and(never_fetching(|path| path == RESOURCE_PATH_METADATA))
     }),
@@ -84,6 +89,11 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-uses-plain-pkce", "the client's challenge method is plain", || sending(AUTHORIZE, "code_challenge_method", "plain")),
     fault("client-omits-state", "the client sends no state", || sending(AUTHORIZE, "state", "")),
     fault("client-authorizes-no-resource", "the authorization request has no resource", || sending(AUTHORIZE, "resource", "")),
+    fault("client-steps-up-bare", "a step-up has neither resource nor state", || {
+        at(AUTHORIZE, |call| if call.param("scope").is_some_and(|scope| scope.contains("mcp:basic mcp:write")) {
+            ["resource", "state"].into_iter().for_each(|name| call.remove_param(name));
+        })
+    }),
     fault("client-refreshes-no-resource", "a refresh has no resource", || {
         at(TOKEN, |call| call.param("refresh_token").into_iter().for_each(|_| call.remove_param("resource")))
     }),
@@ -123,6 +133,12 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-sends-token-in-query", "the token is in the query too", || with_token(|call, token| call.set_query(&format!("access_token={token}")))),
     fault("client-authorizes-posts-only", "only POST has the token", || {
         with_token(|call, _| if call.verb() != Method::POST { call.remove_header("authorization") })
+    }),
+    fault("client-answers-without-token", "a response to the server has no token", || {
+        with_token(|call, _| if call.message.get("result").is_some() { call.remove_header("authorization") })
+    }),
+    fault("client-keeps-refresh-token", "a new refresh token is dropped", || {
+        answer_with("refresh_token", |call, answer| call.param("refresh_token").into_iter().for_each(|old| answer["refresh_token"] = old.into()))
     }),
     fault("client-sends-refresh-token", "the refresh token is sent as the access token", || {
         token_response(|answer| answer["access_token"] = answer["refresh_token"].clone())

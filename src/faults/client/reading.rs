@@ -27,6 +27,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-falls-back-on-one-code", "only the commonest refusal leads to initialize", fall_back_on_one_code),
     fault("client-never-retries-version", "error -32022 is final", || Layer::new().message(|_, message| drop(remove_at(message, "/error/data")))),
     fault("client-always-falls-back", "error -32022 leads to initialize", || Layer::new().recode(code::UNSUPPORTED_VERSION, -32000)),
+    fault("client-knows-one-modern-error", "error -32020 leads to initialize", || Layer::new().recode(code::HEADER_MISMATCH, -32000)),
     fault("client-chokes-on-versions", "an unknown version in server/discover is an error", || {
         Layer::new().result("server/discover", |result| {
             if result["supportedVersions"][0] == "2099-01-01" {
@@ -121,6 +122,7 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-no-mismatch-recovery", "error -32020 is final", || Layer::new().recode(code::HEADER_MISMATCH, code::INVALID_PARAMS)),
 
     fault("client-no-validation", "output schemas are ignored", || each_tool(|tool| drop(remove_at(tool, "/outputSchema")))),
+    fault("client-checks-types-only", "`required` in an output schema is ignored", || each_tool(|tool| drop(remove_at(tool, "/outputSchema/required")))),
     fault("client-chokes-on-refs", "a recursive schema is an error", || choking_on("#/$defs/tree")),
     fault("client-draft-07-by-default", "a schema without `$schema` is read as draft-07", || in_dialect("http://json-schema.org/draft-07/schema#")),
     fault("client-ignores-dialects", "every schema is read as 2020-12", || in_dialect("https://json-schema.org/draft/2020-12/schema")),
@@ -134,6 +136,11 @@ pub(super) const FAULTS: &[Fault] = &[
 
     fault("client-abandons-tasks", "a task counts as finished after one poll", abandon_tasks),
     fault("client-polls-at-once", "the poll interval is ignored", || Layer::new().set("tasks/get", "/pollIntervalMs", 0).set("tasks/get", "/pollInterval", 0)),
+    fault("client-polls-failed-tasks", "`failed` is taken for `working`", || Layer::new().result("tasks/get", |task| {
+        if task["status"] == "failed" {
+            task["status"] = "working".into();
+        }
+    })),
     fault("client-ignores-task-input", "a task's questions go unanswered", || Layer::new().set("tasks/get", "/inputRequests", json!({}))),
     fault("client-polls-through-input", "`input_required` is taken for `working`", || Layer::new().result("tasks/get", |task| {
         if task["status"] == "input_required" {

@@ -102,6 +102,9 @@ pub(super) const FAULTS: &[Fault] = &[
     fault("client-encodes-method", "Mcp-Method has the Base64 form", || on("tools/call", |call| call.set_header(METHOD, "=?base64?dG9vbHMvY2FsbA==?="))),
     fault("client-no-name-header", "Mcp-Name is never sent", || without_header(NAME)),
     fault("client-name-not-encoded", "Mcp-Name is never encoded", || edit_header(NAME, decoded)),
+    fault("client-retries-unmirrored", "a retry with input has no Mcp-Param headers", || {
+        on("tools/call", |call| if call.params().get("inputResponses").is_some() { call.remove_header("mcp-param-topic") })
+    }),
     fault("client-no-task-name-header", "tasks/get has no Mcp-Name", || on("tasks/get", |call| call.remove_header(NAME))),
     fault("client-nested-not-mirrored", "a nested argument has no header", || without_header("mcp-param-zone")),
     fault("client-false-not-mirrored", "the argument `false` has no header", || without_header("mcp-param-no")),

@@ -21,7 +21,7 @@ pub fn resource_metadata_read(visit: &Visit) -> Outcome {
 pub fn named_url_followed(visit: &Visit) -> Outcome {
     let login = Login::of(visit)?;
     let message = format!("the client did not fetch the resource_metadata URL of the challenge; {}", tried(&login));
-    login.challenge()?.ensure(login.resource_metadata().is_ok(), message)
+    login.challenge()?.ensure(login.guard.named.is_some_and(|path| login.has_fetched(&login.guard.url(path))), message)
 }
 
 pub fn well_known_tried(visit: &Visit, path: &str) -> Outcome {
@@ -76,7 +76,7 @@ pub fn defaults_used(visit: &Visit) -> Outcome {
 
 pub fn other_resource_refused(visit: &Visit) -> Outcome {
     let login = Login::of(visit)?;
-    let message = "the client asked for authorization, though the metadata's `resource` is on another origin";
+    let message = "the client asked for authorization, though the metadata's `resource` is another URL";
     login.resource_metadata()?.ensure(login.authorization().is_err(), message)
 }
 

@@ -1,11 +1,14 @@
 //! How a stage is protected: the settings, and the resource server that stands before the endpoint.
 
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
 };
 
-use http::{StatusCode, header::WWW_AUTHENTICATE};
+use http::{
+    HeaderValue, StatusCode,
+    header::{AUTHORIZATION, WWW_AUTHENTICATE},
+};
 use mcpassay_protocol::{
     Revision,
     http::{Handler, Request, Response, empty_response},
@@ -20,7 +23,7 @@ use serde_json::Value;
 
 use super::issuer::Issuer;
 use crate::{
-    client::{LAST_TOOL, Stage},
+    client::{LAST_TOOL, Stage, lock},
     faults::{Layer, Reply},
 };
 
@@ -39,7 +42,7 @@ pub struct Guard {
     pub origins: Vec<String>,
     /// The paths that hold the resource metadata.
     pub published: &'static [&'static str],
-    /// The one that the challenge names.
+    /// The one that the challenge names. The others are empty until there has been a challenge.
     pub named: Option<&'static str>,
     /// What the metadata calls the resource, if not what its location implies.
     pub resource: Option<String>,
@@ -52,7 +55,7 @@ pub struct Guard {
 /// What a client that has logged in meets when it calls a tool.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Twist {
-    /// Its token is refused once.
+    /// Its token is refused. So is the next one, when it calls the last tool.
     Revoked,
     /// The tool asks for [`EXTRA_SCOPE`], and is never content.
     Insatiable,
@@ -65,7 +68,10 @@ struct Door {
     /// One for each authorization server, in turn.
     resources: Vec<Arc<ResourceServer>>,
     has_moved: AtomicBool,
+    has_challenged: AtomicBool,
     calls: AtomicUsize,
+    /// The `Authorization` headers that [`Twist::Revoked`] has refused.
+    revoked: Mutex<Vec<Option<HeaderValue>>>,
 }
 
 /// Puts the stage behind OAuth, as `adjust` has it, and keeps the [`Guard`] for the judges.
@@ -78,7 +84,8 @@ pub fn protect(stage: &mut Stage, adjust: impl FnOnce(&mut Guard)) {
     };
     let resources = std::iter::once(&guard.issuer).chain(&successor).map(resource).collect();
     stage.kept.insert(guard.clone());
-    let door = Arc::new(Door { guard, resources, has_moved: false.into(), calls: 0.into() });
+    let (has_moved, has_challenged, calls, revoked) = Default::default();
+    let door = Arc::new(Door { guard, resources, has_moved, has_challenged, calls, revoked });
     for path in door.guard.published {
         stage.route(0, path, door.clone().publishing(path));
     }
@@ -127,7 +134,10 @@ impl Door {
     }
 
     fn publishing(self: Arc<Self>, path: &'static str) -> Handler {
-        let document = move |asked: &str| (asked == path).then(|| Reply::Message(200, self.metadata(path)));
+        let document = move |asked: &str| {
+            let is_there = self.guard.named.is_none_or(|named| named == path) || self.has_challenged.load(Relaxed);
+            (asked == path && is_there).then(|| Reply::Message(200, self.metadata(path)))
+        };
         let nothing = Handler::new(|_| async { Ok(empty_response(StatusCode::NOT_FOUND)) });
         Layer::new().instead(move |call| document(call.path())).wrap_http(nothing)
     }
@@ -148,24 +158,36 @@ impl Door {
 
     async fn refusal(&self, request: &Request) -> Option<Response> {
         let message = json::parse(request.body()).unwrap_or_default();
-        let is_call = message["method"] == "tools/call" && message["params"]["name"] != LAST_TOOL;
-        let twist = self.guard.twist.filter(|_| is_call);
-        self.has_moved.fetch_or(twist == Some(Twist::NewIssuer), Relaxed);
+        let twist = self.guard.twist.filter(|_| message["method"] == "tools/call");
+        let is_last = message["params"]["name"] == LAST_TOOL;
+        self.has_moved.fetch_or(twist == Some(Twist::NewIssuer) && !is_last, Relaxed);
         if let Err(refusal) = self.resource().authenticate(request).await {
             let challenges = Challenge::all(refusal.headers());
             return Some(self.challenging(refusal, challenges, &self.guard.challenged));
         }
-        let (extra, earlier_calls) = (Scopes::parse(EXTRA_SCOPE), self.calls.fetch_add(is_call.into(), Relaxed));
+        let extra = Scopes::parse(EXTRA_SCOPE);
         let (status, error, scopes) = match twist? {
-            Twist::Revoked if earlier_calls == 0 => (StatusCode::UNAUTHORIZED, "invalid_token", &self.guard.challenged),
-            Twist::Insatiable if earlier_calls <= MAX_STEP_UPS => (StatusCode::FORBIDDEN, "insufficient_scope", &extra),
+            Twist::Revoked if self.revokes(request, is_last) => {
+                (StatusCode::UNAUTHORIZED, "invalid_token", &self.guard.challenged)
+            }
+            Twist::Insatiable if !is_last && self.calls.fetch_add(1, Relaxed) <= MAX_STEP_UPS => {
+                (StatusCode::FORBIDDEN, "insufficient_scope", &extra)
+            }
             _ => return None,
         };
         Some(self.challenging(empty_response(status), vec![Challenge::new("Bearer").with("error", error)], scopes))
     }
 
+    fn revokes(&self, call: &Request, is_last: bool) -> bool {
+        let (mut revoked, token) = (lock(&self.revoked), call.headers().get(AUTHORIZATION).cloned());
+        let is_due = revoked.len() == usize::from(is_last) && !revoked.contains(&token);
+        revoked.extend(is_due.then_some(token));
+        is_due
+    }
+
     /// Gives a refusal these challenges, with the scopes and the metadata URL of this scenario.
     fn challenging(&self, mut refusal: Response, challenges: Vec<Challenge>, scopes: &Scopes) -> Response {
+        self.has_challenged.store(true, Relaxed);
         let named = self.guard.named.map(|path| self.guard.url(path)).unwrap_or_default();
         let reword = |mut challenge: Challenge| {
             challenge.params.retain(|(name, _)| name != "resource_metadata");

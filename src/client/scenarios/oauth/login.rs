@@ -110,7 +110,10 @@ impl<'a> Login<'a> {
 
     /// The first request that was asked to log in.
     pub fn challenge(&self) -> Outcome<Step<'a>> {
-        reached(self.refusals(401).next(), "a request to the endpoint")
+        match self.refusals(401).next() {
+            None if self.got_in().is_ok() => skip("the client logged in before it was asked to"),
+            first => reached(first, "a request to the endpoint"),
+        }
     }
 
     /// Whether a request to the endpoint holds an access token that was issued, in any header or in its URL.

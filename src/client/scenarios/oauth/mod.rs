@@ -20,14 +20,16 @@ use mcpassay_protocol::{
 };
 use mcpassay_reference_server::oauth::Publish;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 pub use self::login::attempted;
 use self::{
     guard::{Guard, PATH_METADATA, ROOT_METADATA, Twist, protect},
     login::Login,
 };
+use super::OVERLAP;
 use crate::{
-    client::{Company, Contract, Judge, Official, Scenario, Stage, Visit},
+    client::{Company, Contract, Judge, Official, Scenario, Stage, Visit, Voice},
     verdict::{Outcome, skip},
 };
 
@@ -85,6 +87,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             ("client-oauth/scope-selection", scopes::selected),
             ("client-oauth/client-authentication", requests::authenticated),
             ("client-oauth/request-form", requests::well_formed),
+            ("client-oauth/request-form", requests::newest_refresh_token),
             ("client-oauth/resource-in-token", requests::resource_in_token),
             ("client-oauth/refresh-confidential", tokens::refresh_confidential),
             ("client-oauth/refresh-grant-type", registration::refresh_declared),
@@ -131,7 +134,7 @@ pub(super) const SCENARIOS: &[Scenario] = &[
     login(
         "other-resource",
         "auth/resource-mismatch",
-        |stage| protect(stage, |guard| guard.resource = Some(format!("{}/mcp", guard.origins[1]))),
+        |stage| protect(stage, |guard| guard.resource = Some(guard.url("/another-server"))),
         &[("client-oauth/resource-checked", discovery::other_resource_refused)],
     )
     .brief(),
@@ -194,6 +197,11 @@ pub(super) const SCENARIOS: &[Scenario] = &[
             ("client-oauth/step-up-union", scopes::earlier_kept),
             ("client-oauth/step-up-limit", scopes::gave_up),
             ("client-oauth/pkce-fresh", scopes::challenge_renewed),
+            ("client-oauth/pkce", requests::pkce),
+            ("client-oauth/state-sent", requests::state),
+            ("client-oauth/resource-in-authorization", requests::resource_in_authorization),
+            ("client-oauth/resource-in-token", requests::resource_in_token),
+            ("client-oauth/resource-canonical", requests::resource_canonical),
         ],
     ),
 ];
@@ -230,11 +238,15 @@ fn takes_credentials(visit: &Visit) -> Outcome {
 fn ordinary(stage: &mut Stage) {
     protect(stage, |_| {});
     stage.first_tool().definition["icons"] = json!([{"src": format!("{}{ICON}", stage.origin(0))}]);
+    if !stage.revision.is_modern() {
+        // The answer needs the token too. Without it, it never gets through.
+        stage.aside(async |voice: Voice| drop(timeout(3 * OVERLAP, voice.ask("ping", "ping", Value::Null)).await));
+    }
 }
 
 fn named_metadata(guard: &mut Guard) {
     const ELSEWHERE: &str = "/custom/metadata/location.json";
-    (guard.published, guard.named) = (&[ELSEWHERE], Some(ELSEWHERE));
+    (guard.published, guard.named) = (&[ELSEWHERE, PATH_METADATA], Some(ELSEWHERE));
     guard.supported = Scopes::parse("mcp:read mcp:admin");
     guard.twist = Some(Twist::Revoked);
     guard.issuer.config.issuer += TENANT;
@@ -279,8 +291,7 @@ fn no_metadata(guard: &mut Guard) {
 }
 
 fn other_issuer(guard: &mut Guard) {
-    let other = guard.url("/another-issuer");
-    guard.issuer.advertise("issuer", other);
+    guard.issuer.advertise("issuer", format!("{}/another-tenant", guard.issuer.config.issuer));
     guard.issuer.hide_endpoints();
 }
 

@@ -54,6 +54,16 @@ fn token_request(login: &Login, request: &Step) -> Outcome {
     }
 }
 
+/// For a server that has the client refresh twice, one time after the other.
+pub fn newest_refresh_token(visit: &Visit) -> Outcome {
+    let login = Login::of(visit)?;
+    let refreshes: Vec<_> = login.grants(GrantType::RefreshToken).collect();
+    let [first, .., last] = refreshes[..] else { return skip("the client did not refresh twice") };
+    let (used, given) = (first.param("refresh_token"), first.answer()["refresh_token"].as_str());
+    let is_stale = given.is_some() && given != used && last.param("refresh_token") == used;
+    last.ensure(!is_stale, "the client sent a refresh token that the server had replaced")
+}
+
 /// Only `resource` may be given more than once.
 fn no_repeats(request: &Step) -> Outcome {
     let mut seen = HashSet::new();
@@ -69,8 +79,7 @@ fn approval<'a>(login: &'a Login, request: &Step) -> Option<&'a Step<'a>> {
 
 pub fn pkce(visit: &Visit) -> Outcome {
     let login = Login::of(visit)?;
-    login.authorization()?;
-    login.authorizations().try_for_each(|request| request.required("code_challenge").map(drop))?;
+    in_every_authorization(visit, "code_challenge")?;
     login.grants(GrantType::AuthorizationCode).try_for_each(|request| {
         let verifier = request.required("code_verifier")?;
         request.ensure(pkce::is_well_formed(verifier), "code_verifier is not 43 to 128 unreserved characters")?;
@@ -92,11 +101,17 @@ pub fn pkce_method(visit: &Visit) -> Outcome {
 }
 
 pub fn state(visit: &Visit) -> Outcome {
-    Login::of(visit)?.authorization()?.required("state").map(drop)
+    in_every_authorization(visit, "state")
 }
 
 pub fn resource_in_authorization(visit: &Visit) -> Outcome {
-    Login::of(visit)?.authorization()?.required("resource").map(drop)
+    in_every_authorization(visit, "resource")
+}
+
+fn in_every_authorization(visit: &Visit, parameter: &str) -> Outcome {
+    let login = Login::of(visit)?;
+    login.authorization()?;
+    login.authorizations().try_for_each(|request| request.required(parameter).map(drop))
 }
 
 pub fn resource_in_token(visit: &Visit) -> Outcome {
