@@ -47,8 +47,8 @@ impl Weakness {
         match changed + earlier.len().abs_diff(later.len()) {
             0 => Some(Self::Repeated),
             _ if earlier.len().max(later.len()) < MIN_LENGTH => Some(Self::Short),
-            ..MIN_DIFFERENCES => Some(Self::Alike),
-            ..SURELY_RANDOM if earlier < later => Some(Self::Rising),
+            1..MIN_DIFFERENCES => Some(Self::Alike),
+            MIN_DIFFERENCES..SURELY_RANDOM if earlier < later => Some(Self::Rising),
             _ => None,
         }
     }

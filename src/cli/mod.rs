@@ -18,9 +18,10 @@ mod snapshot;
 mod target;
 mod watch;
 
-use std::{io::Write, process::ExitCode};
+use std::{io::Write, process::ExitCode, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tokio::runtime::Builder;
 
 /// Deeply nested JSON is walked recursively, within stated limits that this stack holds.
 const STACK_BYTES: usize = 16 << 20;
@@ -112,7 +113,9 @@ fn print(text: &str) -> anyhow::Result<Exit> {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let exit = run(cli.command).unwrap_or_else(|error| {
+    let running = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(cli.command));
+    let joined = running.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    let exit = joined.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
         let _ = writeln!(std::io::stderr(), "error: {error:#}");
         Exit::Usage
     });
@@ -120,11 +123,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<Exit> {
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    if matches!(command, Command::Fuzz(fuzz::Command::Server(_))) {
+    let mut builder = match command {
         // One loop hands out all the cases, and waking another thread for each costs more than it saves.
-        builder.worker_threads(1);
-    }
+        Command::Fuzz(fuzz::Command::Server(_)) => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
     let runtime = builder.thread_stack_size(STACK_BYTES).enable_all().build()?;
     let exit = runtime.block_on(runtime.spawn(command.run()));
     // A read of standard input cannot be interrupted, so blocking threads are not waited for long.

@@ -20,6 +20,7 @@ use crate::{
 
 /// How often a request is sent again after a 503 that does not say whether that will help.
 const BUSY_GUESSES: usize = 2;
+const USUAL_HEADERS: usize = 12;
 
 /// A request that has been sent. If a response began, the exchange holds its head; else its `end` says why not.
 pub(super) struct Started {
@@ -31,10 +32,10 @@ pub(super) struct Started {
 impl Session {
     /// The headers of a correct request with this message, under the draft's overrides.
     pub(super) fn headers(&self, draft: &Draft, has_body: bool) -> Outcome<HeaderMap> {
-        let mut map = HeaderMap::new();
         if self.transport() == Transport::Stdio {
-            return Ok(map);
+            return Ok(HeaderMap::new());
         }
+        let mut map = HeaderMap::with_capacity(USUAL_HEADERS);
         let is_get = draft.verb == Some(Method::GET);
         map.insert(header::ACCEPT, HeaderValue::from_static(if is_get { EVENT_STREAM } else { ACCEPT_BOTH }));
         if has_body {
@@ -99,18 +100,21 @@ impl Session {
         let mut request = remote.request(verb.clone(), url).map_err(|error| Stop::Blocked(error.to_string()))?;
         *request.headers_mut() = headers.clone();
         *request.body_mut() = sent.as_ref().map(|sent| sent.bytes.clone()).unwrap_or_default();
-        request.extensions_mut().insert(draft.delivery.clone());
+        if draft.delivery != Delivery::Pooled {
+            request.extensions_mut().insert(draft.delivery.clone());
+        }
         if draft.anonymous {
             request.extensions_mut().insert(Anonymous);
         }
         let head = RequestHead { verb, target: url[Position::BeforePath..].to_owned(), headers };
         let mut exchange = Exchange::new(self.transport(), Some(head), sent);
-        let mut may_repeat = draft.delivery == Delivery::Pooled && self.is_repeatable(&exchange);
-        let mut guesses = 0..if self.is_repeatable(&exchange) { BUSY_GUESSES } else { 0 };
+        let is_repeatable = self.is_repeatable(&exchange);
+        let mut may_repeat = is_repeatable && draft.delivery == Delivery::Pooled;
+        let mut guesses = 0..if is_repeatable { BUSY_GUESSES } else { 0 };
         loop {
             remote.wait_for_turn().await;
             let deadline = Instant::now() + timeout;
-            exchange.end = match timeout_at(deadline, remote.send(request.clone())).await {
+            exchange.end = match timeout_at(deadline, remote.send(&request)).await {
                 Ok(Ok(response)) => match Remote::pause_asked(&response, guesses.next().is_some()) {
                     Some(pause) if remote.hold_back(pause) => continue,
                     Some(_) => return blocked("the server keeps answering that it is busy; try a lower --rate"),

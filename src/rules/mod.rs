@@ -35,8 +35,10 @@ mod tools;
 
 pub use asks::{ELICITATION, ROOTS, SAMPLING, needed_capabilities};
 pub use cancellation::CANCELLED;
+use clap::ValueEnum;
+use foldhash::HashMap;
 pub use logging::LOG;
-use mcpassay_protocol::Revisions;
+use mcpassay_protocol::{Revision, Revisions};
 pub use progress::PROGRESS;
 pub use ruling::{Breach, Rule, Ruling, broken, each, holds, require};
 pub use seen::{Inspected, Seen};
@@ -44,7 +46,7 @@ pub use subscriptions::{ACKNOWLEDGED, LISTEN};
 
 use crate::{
     catalogue::Check,
-    results::Side,
+    results::{Side, Transport},
     transcript::{Conversation, Exchange},
 };
 
@@ -88,21 +90,31 @@ pub fn find(id: &str) -> Option<Rule> {
 
 /// The rules among some checks.
 #[derive(Clone, Debug)]
-pub struct Rulebook(Vec<(&'static Check, Rule)>);
+pub struct Rulebook(HashMap<(Revision, Transport), Vec<(&'static Check, Rule)>>);
 
 impl Rulebook {
     pub fn of(checks: impl IntoIterator<Item = &'static Check>) -> Self {
-        Self(checks.into_iter().filter_map(|check| Some((check, find(&check.id)?))).collect())
+        let mut book = HashMap::<_, Vec<_>>::default();
+        for (check, rule) in checks.into_iter().filter_map(|check| Some((check, find(&check.id)?))) {
+            for transport in Transport::value_variants().iter().copied().filter(|transport| check.runs_on(*transport)) {
+                check
+                    .revisions
+                    .iter()
+                    .for_each(|revision| book.entry((revision, transport)).or_default().push((check, rule)));
+            }
+        }
+        Self(book)
     }
 
     /// The ruling of each rule that has something to say about `exchange`.
     pub fn apply(&self, exchange: &Exchange, conversation: &Conversation) -> Vec<(&'static Check, Result<(), Breach>)> {
         let seen = Seen::new(exchange, conversation);
-        let applies = |check: &Check| {
-            let is_fair = seen.is_on_revision || check.revisions == Revisions::ALL || check.side() == Side::Client;
-            check.revisions.contains(seen.revision) && check.runs_on(exchange.transport) && is_fair
-        };
-        let applicable = self.0.iter().filter(|(check, _)| applies(check));
-        applicable.filter_map(|(check, rule)| Some((*check, rule(&seen)?))).collect()
+        let is_fair =
+            |check: &Check| seen.is_on_revision || check.revisions == Revisions::ALL || check.side() == Side::Client;
+        let rules = self.0.get(&(seen.revision, exchange.transport)).map_or(&[][..], Vec::as_slice);
+        let mut rulings = Vec::with_capacity(rules.len());
+        let fair = rules.iter().filter(|(check, _)| is_fair(check));
+        rulings.extend(fair.filter_map(|(check, rule)| Some((*check, rule(&seen)?))));
+        rulings
     }
 }

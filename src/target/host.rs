@@ -63,5 +63,5 @@ impl Host {
 /// An open port is not enough: a container's port, or a proxy, opens before the server behind it does.
 async fn is_up(remote: &Remote) -> bool {
     let Ok(request) = remote.request(Method::OPTIONS, remote.url()) else { return false };
-    remote.send(request).await.is_ok_and(|response| !(502..=504).contains(&response.status().as_u16()))
+    remote.send(&request).await.is_ok_and(|response| !(502..=504).contains(&response.status().as_u16()))
 }

@@ -153,24 +153,24 @@ impl Remote {
     }
 
     /// Sends a request to the target's origin, following 307 and 308 within it.
-    pub async fn send(&self, mut request: Request) -> io::Result<Response> {
+    pub async fn send(&self, request: &Request) -> io::Result<Response> {
         let is_for_endpoint = *request.uri() == self.url.as_str();
-        if !is_for_endpoint && url_of(&request)?.origin() != self.url.origin() {
+        if !is_for_endpoint && url_of(request.uri())?.origin() != self.url.origin() {
             return Err(io::Error::other("the harness sends requests to the target's origin only"));
         }
-        self.add_headers(&mut request);
-        if is_for_endpoint && let Some(moved_to) = &*self.moved_to.read().expect("no holder of the URL panics") {
-            *request.uri_mut() = uri_of(moved_to)?;
-        }
+        let mut uri = match &*self.moved_to.read().expect("no holder of the URL panics") {
+            Some(moved_to) if is_for_endpoint => uri_of(moved_to)?,
+            _ => request.uri().clone(),
+        };
         for hops in 0..=limits::REDIRECTS {
-            let response = self.network.call(request.clone()).await?;
-            if let Some(to) = redirection(&request, &response) {
-                *request.uri_mut() = uri_of(&to)?;
+            let response = self.network.call(self.addressed(request, &uri)).await?;
+            if let Some(to) = redirection(&uri, &response) {
+                uri = uri_of(&to)?;
                 continue;
             }
             let is_usual = || request.method() == Method::POST && request.extensions().get::<Anonymous>().is_none();
             if hops > 0 && is_for_endpoint && is_usual() && is_endpoint(&response) {
-                *self.moved_to.write().expect("no holder of the URL panics") = Some(url_of(&request)?);
+                *self.moved_to.write().expect("no holder of the URL panics") = Some(url_of(&uri)?);
             }
             return Ok(response);
         }
@@ -226,7 +226,10 @@ impl Remote {
         true
     }
 
-    fn add_headers(&self, request: &mut Request) {
+    /// A copy of `request` for `uri`, with the user's headers.
+    fn addressed(&self, request: &Request, uri: &Uri) -> Request {
+        let mut request = request.clone();
+        *request.uri_mut() = uri.clone();
         let is_anonymous = request.extensions().get::<Anonymous>().is_some();
         let ours = request.headers_mut();
         let users = self.headers.read().expect("no holder of the headers panics");
@@ -240,21 +243,22 @@ impl Remote {
             }
         }
         introduce_client(ours);
+        request
     }
 }
 
-fn url_of(request: &Request) -> io::Result<Url> {
-    Url::parse(&request.uri().to_string()).map_err(io::Error::other)
+fn url_of(uri: &Uri) -> io::Result<Url> {
+    Url::parse(&uri.to_string()).map_err(io::Error::other)
 }
 
 fn uri_of(url: &Url) -> io::Result<Uri> {
     url.as_str().parse().map_err(io::Error::other)
 }
 
-/// Where `response` sends `request` on to, if that is within its origin.
-fn redirection(request: &Request, response: &Response) -> Option<Url> {
+/// Where `response` sends a request for `uri` on to, if that is within its origin.
+fn redirection(uri: &Uri, response: &Response) -> Option<Url> {
     matches!(response.status().as_u16(), 307 | 308).then_some(())?;
-    let from = url_of(request).ok()?;
+    let from = url_of(uri).ok()?;
     from.join(header_text(response.headers(), "location")?).ok().filter(|to| to.origin() == from.origin())
 }
 
@@ -267,7 +271,7 @@ fn is_endpoint(response: &Response) -> bool {
 fn by_origin(target: &Url, own: Handler, beyond: Handler) -> Handler {
     let origin = target.origin();
     Handler::new(move |request: Request| {
-        let is_own = url_of(&request).is_ok_and(|url| url.origin() == origin);
+        let is_own = url_of(request.uri()).is_ok_and(|url| url.origin() == origin);
         if is_own { own.call(request) } else { beyond.call(request) }
     })
 }

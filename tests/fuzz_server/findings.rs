@@ -33,7 +33,7 @@ async fn failures(server: Layer, transport: Transport, cases: u64, folder: &Path
         examples: Default::default(),
         timeouts: Timeouts::new(TIMEOUT),
         least_hang: TIMEOUT,
-        jobs: 4,
+        jobs: Some(4),
         seed: 1,
         time: Duration::from_secs(600),
         cases: Some(cases),

@@ -25,10 +25,9 @@ pub struct Args {
     /// Save findings in this folder [default: mcpassay-findings, or findings under --out]
     #[arg(long, value_name = "DIR")]
     findings: Option<PathBuf>,
-    /// How many cases may be under way at a time
-    #[arg(short, long, value_name = "N", default_value_t = run::Settings::DEFAULT_JOBS as u16)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
-    jobs: u16,
+    /// How many cases may be under way at a time [default: 8, or 32 for a very quick server]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
@@ -51,7 +50,7 @@ impl Args {
             examples: config.examples.into_iter().map(|(tool, arguments)| (tool, arguments.into())).collect(),
             timeouts: self.target.timeouts(),
             least_hang: self.target.timeout.unwrap_or(LEAST_HANG),
-            jobs: self.jobs.into(),
+            jobs: self.jobs.map(usize::from),
             seed: super::seed_of_shard(seed, self.selection.shard),
             time: self.campaign.time,
             cases: self.campaign.cases,

@@ -20,7 +20,10 @@ use super::{
     rig::Condition,
     triage::Triage,
 };
-use crate::report::{progress::Progress, words::count};
+use crate::{
+    report::{progress::Progress, words::count},
+    run,
+};
 
 /// The time is split into at least this many rounds. The revisions take turns, and after each round the new findings
 /// are tried on a fresh server.
@@ -30,6 +33,8 @@ const LONGEST_ROUND: Duration = Duration::from_secs(15);
 const STARTS_BETWEEN_AUDITS: u32 = 8;
 /// This many cases go one at a time, overlapping only with slow ones, so that it is plain which one did harm.
 const CAREFUL_CASES: u64 = 8000;
+/// How many cases are under way at a time after that, if the server was quick. A few slow tools cannot take all places.
+const WIDE: usize = 32;
 /// The longest head start. A server that cannot be started again gives one chance to see what killed it.
 const HEAD_START: Duration = Duration::from_millis(25);
 const LONG_HEAD_START: Duration = Duration::from_millis(400);
@@ -55,6 +60,8 @@ pub struct Campaign<'a> {
     /// Cases that a restart or the end of a round cut off.
     retries: VecDeque<(Ticket, Arc<Case>)>,
     began: Instant,
+    /// How many cases may be under way, unless the user has said.
+    width: usize,
 }
 
 struct Flight {
@@ -68,7 +75,8 @@ struct Flight {
 impl<'a> Campaign<'a> {
     pub fn new(settings: &'a Settings, planner: Planner, triage: Triage) -> Self {
         let (cases, fuzzed, flights, tasks, retries) = Default::default();
-        Self { settings, planner, triage, cases, fuzzed, flights, tasks, retries, began: Instant::now() }
+        let (began, width) = (Instant::now(), run::Settings::DEFAULT_JOBS);
+        Self { settings, planner, triage, cases, fuzzed, flights, tasks, retries, began, width }
     }
 
     /// Fuzzes for as long as that leaves time to settle what is still in doubt, and then settles it.
@@ -118,7 +126,7 @@ impl<'a> Campaign<'a> {
             let newest = self.flights.values().next_back().filter(|_| self.cases < CAREFUL_CASES);
             let turn =
                 newest.map(|flight| flight.began + self.head_start(&flight.case)).filter(|turn| *turn > Instant::now());
-            if turn.is_none() && self.flights.len() < self.settings.jobs && self.launch() {
+            if turn.is_none() && self.flights.len() < self.settings.jobs.unwrap_or(self.width) && self.launch() {
                 self.show(progress);
             } else if self.flights.is_empty() {
                 return;
@@ -165,6 +173,9 @@ impl<'a> Campaign<'a> {
             return self.launch();
         }
         self.cases += 1;
+        if self.cases == CAREFUL_CASES && rig.pace.is_quick() {
+            self.width = WIDE;
+        }
         let (number, terms) = (self.cases, rig.terms(rig.pace.patience(&case)));
         let flight = Flight { ticket, case: case.clone(), generation: rig.generation, began: Instant::now(), is_retry };
         self.flights.insert(number, flight);

@@ -54,7 +54,8 @@ pub struct Settings {
     pub timeouts: Timeouts,
     /// The shortest silence that is a hang, where the run has no time for a whole timeout.
     pub least_hang: Duration,
-    pub jobs: usize,
+    /// None to go by how quick the server is.
+    pub jobs: Option<usize>,
     pub seed: u64,
     pub time: Duration,
     pub cases: Option<u64>,

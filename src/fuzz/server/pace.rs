@@ -13,6 +13,7 @@ const SUSPICION: Duration = Duration::from_secs(1);
 const GLANCE: Duration = Duration::from_millis(200);
 /// An operation that usually takes longer is left out of sequences.
 const SLOW: Duration = Duration::from_millis(150);
+const QUICK: Duration = Duration::from_micros(600);
 /// What one call, repeated, may take in all.
 const LONGEST_RUN: Duration = Duration::from_millis(400);
 /// Silence is a hang only if it lasts this many times as long as the operation's slowest answer.
@@ -62,6 +63,11 @@ impl Pace {
         *usual = (*usual * (memory - 1) + took) / memory;
         *slowest = took.max(*slowest);
         self.typical = took.clamp(self.typical.div_f64(MEDIAN_STEP), self.typical.mul_f64(MEDIAN_STEP));
+    }
+
+    /// Whether the server answers so fast that it could hardly be kept waiting.
+    pub fn is_quick(&self) -> bool {
+        self.typical < QUICK
     }
 
     pub fn head_start(&self) -> Duration {
