@@ -114,6 +114,11 @@ impl<'a> Schedule<'a> {
                     let alone = suspects.iter().map(|suspect| suspect.job).collect();
                     Box::pin(self.work_through(alone, 1, lives)).await;
                 }
+                // One case on several revisions.
+                [first, others @ ..] if others.iter().all(|other| other.job.check.id == first.job.check.id) => {
+                    self.convict(first);
+                    jobs.extend(others.iter().map(|suspect| suspect.job));
+                }
                 _ => {
                     self.accuse_all(&suspects);
                     jobs.extend(suspects.iter().map(|suspect| suspect.job));
