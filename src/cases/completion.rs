@@ -20,7 +20,7 @@ cases! {
     "completion/inputs-validated" => inputs_validated,
 }
 
-const COMPLETE: &str = "completion/complete";
+pub(super) const COMPLETE: &str = "completion/complete";
 /// How many arguments of prompts, and how many variables of templates, are completed.
 const COMPLETED: usize = 4;
 

@@ -1,11 +1,14 @@
 //! Faults in tasks, and in the official suite's fixtures.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
-use mcpassay_protocol::{json::pointer_step, meta};
+use mcpassay_protocol::{json::pointer_step, jsonrpc, meta};
 use serde_json::{Value, json};
 
 use super::{Call, Fault, Layer, fault};
@@ -17,6 +20,9 @@ pub(super) const FAULTS: &[Fault] = &[
     }),
     fault("task-time-in-words", "lastUpdatedAt is not a timestamp", || {
         Layer::new().set("tasks/get", "/lastUpdatedAt", "just now")
+    }),
+    fault("task-created-just-now", "createdAt is the time of the poll", || {
+        Layer::new().result("tasks/get", |task| task["createdAt"] = jiff::Timestamp::now().to_string().into())
     }),
     fault("task-for-anyone", "a client that does not declare the extension gets tasks too", || {
         assuming_extension(|method| method == "tools/call")
@@ -64,6 +70,16 @@ pub(super) const FAULTS: &[Fault] = &[
         Layer::new().remove("tasks/get", "/statusMessage")
     }),
     fault("task-comes-back-to-life", "a task that was seen to end is working again", comes_back_to_life),
+    fault("task-cancelled-completes", "a cancelled task is completed later", || in_status("cancelled", "completed")),
+    fault("task-cancelled-twice", "a cancelled task can be cancelled again", cancels_again),
+    fault("task-list-without-cancelled", "tasks/list leaves out cancelled tasks", || {
+        Layer::new().result("tasks/list", |page| {
+            page["tasks"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|tasks| tasks.retain(|task| task["status"] != "cancelled"));
+        })
+    }),
     fault("task-name-header-ignored", "Mcp-Name is not compared with the task id", || {
         Layer::new().request(|call| {
             if let Some(id) = call.params()["taskId"].as_str().map(str::to_owned) {
@@ -204,6 +220,18 @@ fn question_changes() -> Layer {
             }
         },
     )
+}
+
+fn cancels_again() -> Layer {
+    let cancelled = Mutex::new(HashMap::new());
+    Layer::new().message(move |call, answer| {
+        if let Some(mut cancelled) = cancelled.lock().ok().filter(|_| call.method() == "tasks/cancel") {
+            let first = cancelled.entry(call.params()["taskId"].clone()).or_insert_with(|| answer["result"].clone());
+            if first.is_object() {
+                *answer = jsonrpc::result(call.id(), first.clone());
+            }
+        }
+    })
 }
 
 fn comes_back_to_life() -> Layer {

@@ -45,7 +45,14 @@ fn shape(seen: &Seen) -> Ruling {
             false => None,
         }
     });
-    each([seen.keeps_shape(&[Within::Task], is_about_tasks), own_methods, times], |ruling| ruling)
+    each([seen.keeps_shape(&[Within::Task], is_about_tasks), own_methods, times, created_once(seen)], |ruling| ruling)
+}
+
+fn created_once(seen: &Seen) -> Ruling {
+    let task = seen.result("tasks/get")?;
+    let (id, time) = (task.get("taskId")?, task.get("createdAt")?);
+    let earlier = seen.conversation.note(("task created", id), time.clone())?;
+    require(earlier == *time, || "createdAt of a task changes from one tasks/get to the next".into())
 }
 
 fn created<'a>(seen: &Seen<'a>) -> Option<&'a Value> {

@@ -57,6 +57,17 @@ struct Suspect<'a> {
 /// What is left of the restart budget; none once the server is given up for dead.
 pub(super) type Lives = Option<usize>;
 
+impl Job<'_> {
+    /// Why an answer that the case took for a failure says nothing about what the case tried.
+    async fn excuse_for(&self, refused: &Exchange) -> Option<String> {
+        if refused.status() == Some(401) && self.check.topic() != "oauth" {
+            return Some(format!("the server answered HTTP 401; pass credentials that allow {}", refused.subject()));
+        }
+        let has_expired = self.lane.has_expired(refused).await;
+        has_expired.then(|| "the server ended the session meanwhile, as it may; --jobs 1 uses less of one".into())
+    }
+}
+
 impl<'a> Schedule<'a> {
     /// Runs all cases, `width` at a time, and closes the sessions.
     pub async fn complete(self, width: usize) {
@@ -142,9 +153,9 @@ impl<'a> Schedule<'a> {
             let mut outcome = cases::run(check, &context).await;
             let has_failed = matches!(outcome, Err(Stop::Fail(..)));
             if let Err(Stop::Fail(_, refused)) = &outcome
-                && lane.has_expired(refused).await
+                && let Some(excuse) = job.excuse_for(refused).await
             {
-                outcome = blocked("the server ended the session meanwhile, as it may; --jobs 1 uses less of one");
+                outcome = blocked(excuse);
             }
             let (history, opened_sessions) = context.finish().await;
             let is_troubled = history.iter().any(|exchange| exchange.is_troubled());

@@ -33,7 +33,7 @@
   requirements: [oauth.challenge]
   why: The challenge is how a client learns that it needs a token, and where to get one.
   fix: Send WWW-Authenticate with Bearer resource_metadata="URL", the URL absolute and in quotes.
-  faults: [challenge-dropped, challenge-unquoted, challenge-not-bearer]
+  faults: [challenge-dropped, challenge-unquoted, challenge-not-bearer, get-401-bare]
   reference: [auth]
 
 - id: oauth/challenge-no-error
@@ -301,7 +301,7 @@
   requirements: [oauth.every-request, oauth.validated-first]
   why: A method that the guard misses is open to anyone.
   fix: Check the token on every HTTP request, before it is routed.
-  faults: [prompts-unguarded]
+  faults: [prompts-unguarded, completion-unguarded, listen-unguarded]
   reference: [auth]
 
 - id: oauth/session-is-no-credential
@@ -328,7 +328,7 @@
   requirements: [oauth.expired-token-401]
   why: A stolen token would work for ever.
   fix: Check exp.
-  faults: [expiry-ignored]
+  faults: [expiry-ignored, expiry-ignored-on-calls]
   reference: [auth]
 
 - id: oauth/not-yet-valid-token
@@ -352,7 +352,7 @@
   requirements: [oauth.audience]
   why: Any other server that the user logs in to could use its token here.
   fix: Require aud, and compare it with the server's own resource identifier.
-  faults: [audience-ignored]
+  faults: [audience-ignored, audience-by-prefix]
   reference: [auth]
 
 - id: oauth/issuer

@@ -7,7 +7,7 @@
   requirements: [tasks.task-shape, tasks.get-status, tasks.get-input-requests, tasks.failed-has-error, tasks.notification-shape, tasks.legacy-task-shape, tasks.legacy-notification-shape]
   why: Clients validate a task before they poll it, and give up on one that fails.
   fix: Send every required member of a task, with ISO 8601 times, and those that its status calls for.
-  faults: [task-without-created-at, task-time-in-words]
+  faults: [task-without-created-at, task-time-in-words, task-created-just-now]
 
 - id: tasks/only-if-declared
   title: Only a request that declares the extension gets a task
@@ -246,7 +246,7 @@
   requirements: [tasks.legacy-terminal-is-final]
   why: Clients stop polling at the first final status.
   fix: Never change the status of a task that is completed, failed or cancelled.
-  faults: [task-comes-back-to-life]
+  faults: [task-comes-back-to-life, task-cancelled-completes]
 
 - id: tasks/legacy-result-waits
   title: tasks/result waits until the task has ended
@@ -347,7 +347,7 @@
   requirements: [tasks.legacy-cancel-terminal]
   why: The client would believe that the work was undone.
   fix: Answer -32602.
-  faults: [task-errors-internal]
+  faults: [task-errors-internal, task-cancelled-twice]
 
 - id: tasks/legacy-list
   title: tasks/list reaches every task, and refuses a made-up cursor
@@ -357,7 +357,7 @@
   requirements: [tasks.legacy-list-complete, tasks.legacy-invalid-cursor]
   why: It is how a client finds its tasks again.
   fix: List every task that tasks/get finds, and answer -32602 to an unknown cursor.
-  faults: [task-list-empty, task-errors-internal]
+  faults: [task-list-empty, task-errors-internal, task-list-without-cancelled]
 
 - id: tasks/legacy-ttl-capped
   title: A huge ttl is cut down

@@ -162,3 +162,11 @@ fn a_server_that_does_not_trust_our_issuer_gives_no_verdict() {
     let ran = judge(&under("auth"), &format!("--only oauth --mint {}", free_port())).ends(3, "refuses the credentials");
     assert_eq!(result(&ran, "oauth/expired-token").0, Status::Blocked);
 }
+
+#[test]
+fn a_request_for_credentials_is_not_held_against_another_check() {
+    let is_guarded = |call: &faults::Call| call.method() == "notifications/cancelled";
+    let server = Server::under(Layer::new().instead(move |call| is_guarded(call).then_some(Reply::Status(401))));
+    let ran = judge(&server, "--revision 2025-11-25 --only cancellation/invalid-ignored");
+    assert_eq!(result(&ran, "cancellation/invalid-ignored").0, Status::Blocked);
+}

@@ -69,7 +69,17 @@ async fn no_token(context: &Context) -> Outcome {
 }
 
 async fn well_formed(context: &Context) -> Outcome {
-    let refusal = &oauth(context).await?.refusal;
+    has_sound_challenge(&oauth(context).await?.refusal)?;
+    let guard = Guard::new(context).await?;
+    for draft in guard.requests().into_iter().chain(guard.verbs()) {
+        if let Some(refusal) = guard.send(draft, None).await.ok().filter(|answer| answer.status() == Some(401)) {
+            has_sound_challenge(&refusal).about(|| format!("for {}", refusal.subject()))?;
+        }
+    }
+    Ok(())
+}
+
+fn has_sound_challenge(refusal: &Arc<Exchange>) -> Outcome {
     let mut values = refusal.response_head.iter().flat_map(|head| head.headers.get_all("www-authenticate")).peekable();
     match values.peek().copied() {
         None if refusal.status() != Some(401) => return blocked("a request without a token does not get HTTP 401"),

@@ -13,7 +13,7 @@ use crate::{
     probe::{Draft, NONEXISTENT, Session},
     results::Transport,
     transcript::Exchange,
-    verdict::{Outcome, OutcomeExt, Stop, blocked, fail},
+    verdict::{Outcome, OutcomeExt, blocked, fail},
 };
 
 /// Tries the server's guard. No rule sees these exchanges, as a refusal need not be MCP.
@@ -86,14 +86,32 @@ impl<'a> Guard<'a> {
 
     /// One request that is refused without credentials, and was just served with `token`.
     pub async fn one_opened_by(&self, token: &str) -> Outcome<Draft> {
+        Ok(self.opened_by(token, 1).await?.swap_remove(0))
+    }
+
+    async fn opened_by(&self, token: &str, most: usize) -> Outcome<Vec<Draft>> {
+        let mut opened = Vec::new();
         for draft in self.requests() {
-            if self.send(draft.clone(), None).await?.wants_credentials()
+            if opened.len() < most
+                && self.send(draft.clone(), None).await?.wants_credentials()
                 && self.send_token(self.renumbered(&draft), token).await?.result().is_some()
             {
-                return Ok(draft);
+                opened.push(draft);
             }
         }
-        Err(Stop::Blocked("no request was seen that needs a token and works with ours".into()))
+        if opened.is_empty() {
+            blocked("no request was seen that needs a token and works with ours")
+        } else {
+            Ok(opened)
+        }
+    }
+
+    /// Each of `tokens` must get 401 on every kind of request that takes a token and is served with the `good` one.
+    pub async fn refuses_everywhere(&self, good: &str, tokens: &[(&str, String)]) -> Outcome {
+        for draft in self.opened_by(good, usize::MAX).await? {
+            self.refuses(&draft, tokens).await?;
+        }
+        Ok(())
     }
 
     /// A request id is used once in a session.

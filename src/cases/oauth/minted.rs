@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mcpassay_protocol::oauth::{Scopes, jwt};
 use serde_json::Value;
+use url::Url;
 
 use super::{
     Context,
@@ -62,7 +63,7 @@ impl<'a> Mint<'a> {
     }
 
     async fn refuses(&self, tokens: &[(&str, String)]) -> Outcome {
-        self.guard.refuses(&self.guard.one_opened_by(&self.with(&[])).await?, tokens).await
+        self.guard.refuses_everywhere(&self.with(&[]), tokens).await
     }
 
     async fn send_scoped(&self, draft: &Draft, scopes: &Scopes) -> Outcome<Arc<Exchange>> {
@@ -86,12 +87,18 @@ async fn not_yet_valid(context: &Context) -> Outcome {
 async fn audience(context: &Context) -> Outcome {
     let mint = Mint::new(context).await?;
     let look_alike = format!("https://mcpassay.invalid/{}", mint.claim("aud"));
-    let tokens = [
+    let mut tokens = vec![
         ("a token for another audience", "https://mcpassay.invalid/mcp".into()),
         ("a token whose audience only contains the server's", look_alike.into()),
         ("a token with no audience", Value::Null),
     ];
-    mint.refuses(&tokens.map(|(description, audience)| (description, mint.with(&[("aud", audience)])))).await
+    // A server that is a whole origin may take every path on it for its own.
+    if Url::parse(mint.claim("aud")).is_ok_and(|own| own.path() != "/" && own.query().is_none()) {
+        let neighbour = format!("{}-mcpassay", mint.claim("aud").trim_end_matches('/'));
+        tokens.push(("a token for another path of the same origin", neighbour.into()));
+    }
+    let signed = tokens.into_iter().map(|(description, audience)| (description, mint.with(&[("aud", audience)])));
+    mint.refuses(&signed.collect::<Vec<_>>()).await
 }
 
 async fn issuer(context: &Context) -> Outcome {

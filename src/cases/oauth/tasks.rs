@@ -1,7 +1,5 @@
 //! A task is for the caller who made it.
 
-use serde_json::json;
-
 use super::{
     Context,
     guard::Guard,
@@ -16,6 +14,7 @@ use crate::{
             another,
             journey::{about, asking},
             journeys,
+            legacy::look_through_list,
         },
     },
     verdict::{Outcome, OutcomeExt, fail, skip},
@@ -77,14 +76,9 @@ async fn task_list(context: &Context, other: &Other) -> Outcome {
     if !context.offer.declares("/tasks/list") {
         return skip("the server does not declare tasks.list");
     }
-    with_task(context, async |id| {
-        let list = other.send(context.request("tasks/list", json!({}))).await?;
-        let mut tasks = list.expect_result().setup()?["tasks"].as_array().into_iter().flatten();
-        if tasks.any(|task| task["taskId"] == id) {
-            fail(&list, "tasks/list shows another user's task")
-        } else {
-            Ok(())
-        }
+    with_task(context, async |id| match look_through_list(context, id, |draft| other.send(draft)).await.setup()? {
+        (page, true) => fail(&page, "tasks/list shows another user's task"),
+        (_, false) => Ok(()),
     })
     .await
 }

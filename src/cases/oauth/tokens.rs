@@ -18,8 +18,12 @@ use super::{
     inside, oauth, protection, remote,
 };
 use crate::{
-    cases::cases,
+    cases::{
+        cases,
+        completion::{COMPLETE, completable},
+    },
     probe::Draft,
+    rules::{ACKNOWLEDGED, LISTEN},
     secrets,
     verdict::{Outcome, OutcomeExt, Stop, blocked, fail, skip},
 };
@@ -119,7 +123,7 @@ async fn signature(context: &Context) -> Outcome {
         forgeries.push(("our token with a claim added", format!("{header}.{}.{signature}", encode(&claims))));
     }
     let guard = Guard::new(context).await?;
-    guard.refuses(&guard.one_opened_by(token.expose()).await?, &forgeries).await
+    guard.refuses_everywhere(token.expose(), &forgeries).await
 }
 
 async fn any_case(context: &Context) -> Outcome {
@@ -162,12 +166,15 @@ async fn every_request(context: &Context) -> Outcome {
     let guard = Guard::new(context).await?;
     let verbs = guard.verbs().into_iter().filter(|_| context.offer.has_sessions);
     let gives_something = |draft: &Draft| draft.message["method"] != "ping";
-    for draft in guard.requests().into_iter().filter(gives_something).chain(verbs) {
+    let completion = completable(context).into_iter().take(1).map(|params| context.request(COMPLETE, params));
+    let listening = context.request(LISTEN, json!({"notifications": {"toolsListChanged": true}}));
+    let listening = context.revision().is_modern().then(|| listening.timeout(context.probe().timeouts.patience()));
+    for draft in guard.requests().into_iter().filter(gives_something).chain(completion).chain(listening).chain(verbs) {
         let answer = guard.send(draft, None).await?;
         // A page for people gives nothing away.
         let is_page = answer.verb() == Some(&Method::GET) && !answer.has_media_type(EVENT_STREAM);
         let is_verb_served = answer.sent.is_none() && matches!(answer.status(), Some(200..300)) && !is_page;
-        if answer.result().is_some() || is_verb_served {
+        if answer.result().is_some() || answer.calls(ACKNOWLEDGED).next().is_some() || is_verb_served {
             return fail(&answer, format!("connecting takes a token, but {} was served without one", answer.subject()));
         }
     }

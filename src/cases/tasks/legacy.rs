@@ -1,5 +1,7 @@
 //! What only the tasks of 2025-11-25 have.
 
+use std::sync::Arc;
+
 use mcpassay_protocol::{jsonrpc::code, meta};
 use serde_json::json;
 
@@ -13,7 +15,7 @@ use crate::{
     catalogue::steps::{Answer, Base, Expect},
     limits,
     probe::{Draft, NONEXISTENT},
-    transcript::brief,
+    transcript::{Exchange, brief},
     verdict::{Outcome, OutcomeExt, blocked, combine, fail, skip},
 };
 
@@ -31,6 +33,7 @@ cases! {
     "tasks/legacy-id-decides" => id_decides,
     "tasks/legacy-cancel" => cancel,
     "tasks/legacy-cancel-ended" => cancel_ended,
+    "tasks/legacy-end-is-final" => end_is_final,
     "tasks/legacy-list" => list,
     "tasks/legacy-ttl-capped" => ttl_capped,
 }
@@ -148,8 +151,35 @@ async fn cancel(context: &Context) -> Outcome {
 
 async fn cancel_ended(context: &Context) -> Outcome {
     declared(context, "/tasks/cancel")?;
-    let exchange = context.send(about(context, "tasks/cancel", &ended(journeys(context).await?)?.id)).await?;
-    exchange.expect(Expect::error(code::INVALID_PARAMS)).about(|| "for a task that has ended".into())
+    let finished = ended(journeys(context).await?)?.id.clone();
+    for (id, state) in [(Some(finished), "has ended"), (cancelled(context).await.ok(), "is cancelled")] {
+        let Some(id) = id else { continue };
+        let exchange = context.send(about(context, "tasks/cancel", &id)).await?;
+        exchange.expect(Expect::error(code::INVALID_PARAMS)).about(|| format!("for a task that {state}"))?;
+    }
+    Ok(())
+}
+
+/// The id of a new task that the server has just called cancelled.
+async fn cancelled(context: &Context) -> Outcome<String> {
+    declared(context, "/tasks/cancel")?;
+    let (id, _) = another(context).await?;
+    let cancellation = context.send(about(context, "tasks/cancel", &id)).await?;
+    cancellation.expect(Expect::default().having("/result/status", "cancelled")).setup()?;
+    Ok(id)
+}
+
+/// By the time that a later task of the same kind has ended, so has the work of the cancelled one.
+async fn end_is_final(context: &Context) -> Outcome {
+    super::end_is_final(context).await?;
+    let (true, Ok(id)) = (journeys(context).await?[0].has_ended(), cancelled(context).await) else { return Ok(()) };
+    let Ok((later, _)) = another(context).await else { return Ok(()) };
+    context.send(about(context, "tasks/result", &later).timeout(context.probe().timeouts.patience())).await?;
+    let again = context.send(about(context, "tasks/get", &id)).await?;
+    match again.result().map(|task| &task["status"]).filter(|status| *status != "cancelled") {
+        Some(status) => fail(&again, format!("a task went from \"cancelled\" to {}", brief(status))),
+        None => Ok(()),
+    }
 }
 
 async fn list(context: &Context) -> Outcome {
@@ -157,22 +187,33 @@ async fn list(context: &Context) -> Outcome {
     let junk = context.call("tasks/list", json!({"cursor": NONEXISTENT})).await?;
     junk.expect(Expect::error(code::INVALID_PARAMS)).about(|| "with a made-up cursor".into())?;
     let Ok([journey, ..]) = journeys(context).await else { return Ok(()) };
+    for id in [journey.id.clone()].into_iter().chain(cancelled(context).await.ok()) {
+        let (page, is_listed) = look_through_list(context, &id, |draft| context.send(draft)).await?;
+        if !is_listed && context.send(about(context, "tasks/get", &id)).await?.result().is_some() {
+            return fail(&page, "a task that tasks/get finds is on no page of tasks/list");
+        }
+    }
+    Ok(())
+}
+
+/// The page that has this task, or else the last, and which of the two it is.
+pub async fn look_through_list<F>(
+    context: &Context,
+    id: &str,
+    send: impl Fn(Draft) -> F,
+) -> Outcome<(Arc<Exchange>, bool)>
+where
+    F: Future<Output = Outcome<Arc<Exchange>>>,
+{
     let mut params = json!({});
     for _ in 0..limits::PAGES {
-        let page = context.call("tasks/list", params).await?;
+        let page = send(context.request("tasks/list", params)).await?;
         let result = page.expect_result()?;
-        if result["tasks"].as_array().into_iter().flatten().any(|task| task["taskId"] == journey.id) {
-            return Ok(());
+        let is_listed = result["tasks"].as_array().into_iter().flatten().any(|task| task["taskId"] == id);
+        match result["nextCursor"].as_str() {
+            Some(cursor) if !is_listed => params = json!({"cursor": cursor}),
+            _ => return Ok((page, is_listed)),
         }
-        let Some(cursor) = result["nextCursor"].as_str() else {
-            let is_kept = context.send(about(context, "tasks/get", &journey.id)).await?.result().is_some();
-            return if is_kept {
-                fail(&page, "a task that tasks/get finds is on no page of tasks/list")
-            } else {
-                Ok(())
-            };
-        };
-        params = json!({"cursor": cursor});
     }
     blocked(format!("tasks/list has more than the limit of {} pages", limits::PAGES))
 }
@@ -186,6 +227,9 @@ async fn ttl_capped(context: &Context) -> Outcome {
     context.send(about(context, "tasks/cancel", id)).await?;
     match result["task"]["ttl"].as_f64().is_some_and(|ttl| ttl < ENDLESS_TTL as f64) {
         true => Ok(()),
-        false => fail(&creation, "a task was granted a ttl of a century or more"),
+        false => fail(
+            &creation,
+            format!("a task that asked for a century was granted the ttl {}", brief(&result["task"]["ttl"])),
+        ),
     }
 }

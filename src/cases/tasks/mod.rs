@@ -25,7 +25,6 @@ cases! {
     "tasks/result" => result,
     "tasks/ids-unguessable" => ids_unguessable,
     "tasks/end-is-final" => end_is_final,
-    "tasks/legacy-end-is-final" => end_is_final,
     "tasks/get-unknown" => |context| unknown(context, &["tasks/get"]),
     "tasks/change-unknown" => |context| unknown(context, &["tasks/update", "tasks/cancel"]),
     "tasks/stray-answers" => stray_answers,
@@ -53,7 +52,8 @@ pub(super) async fn another(context: &Context) -> Outcome<(String, Arc<Exchange>
 
 async fn found_at_once(context: &Context) -> Outcome {
     let found = |journey: &Journey| {
-        journey.polls[0].expect(Expect::from(Answer::Result).having("/result/taskId", journey.id.as_str()))
+        journey.polls[0].expect(Answer::Result)?;
+        journey.polls[0].expect(Expect::default().having("/result/taskId", journey.id.as_str()))
     };
     combine(
         journeys(context).await?.iter().map(|journey| found(journey).about(|| "right after the task was made".into())),
@@ -159,6 +159,7 @@ async fn extension_needed(context: &Context) -> Outcome {
             Some(code::METHOD_NOT_FOUND) if exchange.method() == Some("subscriptions/listen") => {
                 skip("the server has no subscriptions")
             }
+            _ if is_open => fail(&exchange, format!("{} was taken up without the extension", exchange.subject())),
             _ => {
                 exchange.expect(Expect::error(code::MISSING_CLIENT_CAPABILITY)).about(|| "without the extension".into())
             }

@@ -53,14 +53,33 @@ pub(in crate::faults) const FAULTS: &[Fault] = &[
         })
     }),
     fault("prompts-unguarded", "prompts/get needs no token", || admitting(|call| call.method() == "prompts/get")),
+    fault("completion-unguarded", "completion/complete needs no token", || {
+        admitting(|call| call.method() == "completion/complete")
+    }),
+    fault("listen-unguarded", "subscriptions/listen needs no token", || {
+        admitting(|call| call.method() == "subscriptions/listen")
+    }),
+    fault("get-401-bare", "the 401 for GET has no challenge", || {
+        Layer::protected().head(|call, head, _| {
+            if call.verb() == Method::GET {
+                head.headers.remove("www-authenticate");
+            }
+        })
+    }),
     fault("tasks-unguarded", "tasks/get needs no token", || admitting(|call| call.method() == "tasks/get")),
     fault("session-authenticates", "a session id stands in for a token", || {
         admitting(|call| call.header(SESSION_ID).is_some())
     }),
     fault("delete-unguarded", "DELETE needs no token", || admitting(|call| call.verb() == Method::DELETE)),
     fault("expiry-ignored", "exp is not checked", || ignoring("exp")),
+    fault("expiry-ignored-on-calls", "tools/call does not check exp", || {
+        correcting("exp", |call, _| call.method() == "tools/call")
+    }),
     fault("nbf-ignored", "nbf is not checked", || ignoring("nbf")),
     fault("audience-ignored", "aud is not checked", || ignoring("aud")),
+    fault("audience-by-prefix", "aud need only start with the server's URL", || {
+        correcting("aud", |_, aud| aud.as_str().is_some_and(|aud| aud.starts_with("http://")))
+    }),
     fault("issuer-ignored", "iss is not checked", || ignoring("iss")),
     fault("users-confused", "every user is taken for the first", || ignoring("sub")),
     fault("no-token-error-200", "a read without a token gets a JSON-RPC error with status 200", || {
@@ -125,8 +144,13 @@ fn admitting(is_admitted: fn(&Call) -> bool) -> Layer {
 
 /// Puts one claim right in each token that the gateway's issuer signed.
 fn ignoring(claim: &'static str) -> Layer {
+    correcting(claim, |_, _| true)
+}
+
+/// The same, only for the requests and values that `applies` picks.
+fn correcting(claim: &'static str, applies: fn(&Call, &Value) -> bool) -> Layer {
     Layer::protected().request(move |call| {
-        if let Some(mut claims) = claims(call).filter(|_| is_signed(call)) {
+        if let Some(mut claims) = claims(call).filter(|claims| applies(call, &claims[claim]) && is_signed(call)) {
             claims[claim] = good_claims(call)[claim].take();
             authorize(call, &claims);
         }
