@@ -49,7 +49,7 @@ const SHOWN_EVERY: u64 = 16;
 
 pub struct Campaign<'a> {
     settings: &'a Settings,
-    planner: Planner,
+    pub planner: Planner,
     pub triage: Triage,
     pub cases: u64,
     /// The revisions that have had a turn.

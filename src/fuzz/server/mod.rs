@@ -132,8 +132,9 @@ async fn prepare<'a>(
     Ok(Campaign::new(settings, Planner::new(operations.into_iter().map(Arc::new).collect(), settings.seed), triage))
 }
 
-fn notes(Campaign { triage, cases, .. }: &Campaign, settings: &Settings) -> Vec<String> {
+fn notes(Campaign { triage, cases, planner, .. }: &Campaign, settings: &Settings) -> Vec<String> {
     let saved = triage.findings.all.iter().filter(|finding| finding.file.is_some()).count();
+    let unfinished: Vec<_> = planner.unfinished().collect();
     let notes = [
         Some(format!(
             "{} tried, in {}.",
@@ -142,6 +143,9 @@ fn notes(Campaign { triage, cases, .. }: &Campaign, settings: &Settings) -> Vec<
         )),
         (saved > 0).then(|| format!("{} saved in {}.", count(saved, "finding"), settings.folder.display())),
         triage.shelf.problem.clone(),
+        (!unfinished.is_empty() && settings.cases.is_none()).then(|| {
+            format!("Not every boundary was tried for {}; a longer --time tries more.", first_few(unfinished.iter(), 3))
+        }),
         (!triage.slow.is_empty()).then(|| {
             format!(
                 "Too slow to be judged for hangs: {}; a longer --timeout waits longer.",

@@ -113,12 +113,17 @@ impl Arguments {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&call.arguments);
         let is_repeat =
             if self.sent.len() < MAX_REMEMBERED { !self.sent.insert(hash) } else { self.sent.contains(&hash) };
-        match (self.series.is_empty() && self.grid.is_walked(), is_repeat) {
+        match (self.has_tried_all(), is_repeat) {
             _ if call.times > 1 => 1.0 / f64::from(call.times),
             (false, _) => 1.0,
             (true, false) => RANDOM_PRICE,
             (true, true) => REPEAT_PRICE,
         }
+    }
+
+    /// Whether only random arguments are left.
+    pub fn has_tried_all(&self) -> bool {
+        self.series.is_empty() && self.grid.is_walked()
     }
 
     /// Takes in a call's answer, and says whether it is of a new kind.

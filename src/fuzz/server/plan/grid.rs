@@ -1,5 +1,7 @@
 //! Boundary values in several arguments at once.
 
+use std::collections::HashMap;
+
 use mcpassay_protocol::{
     generate::{CHOICE, Sample},
     json::pointer_step,
@@ -38,10 +40,14 @@ struct Axis {
 impl Grid {
     pub fn new(operation: &Operation, boundaries: &[Sample], special: &[Sample]) -> Self {
         let mut axes: Vec<_> = places(&operation.full, "", boundaries).into_iter().map(Axis::new).collect();
-        for (number, sample) in boundaries.iter().enumerate() {
-            let is_alike = |other: &&Sample| other.pointer == sample.pointer;
-            let has_few = boundaries.iter().filter(is_alike).count() <= FEW_CHOICES;
-            let is_classic = boundaries[..number].iter().filter(is_alike).count() < CLASSICS
+        let mut counts = HashMap::<&str, usize>::new();
+        let ranks: Vec<_> = boundaries
+            .iter()
+            .map(|sample| *counts.entry(&sample.pointer).and_modify(|n| *n += 1).or_insert(1))
+            .collect();
+        for (sample, rank) in boundaries.iter().zip(ranks) {
+            let has_few = counts[sample.pointer.as_str()] <= FEW_CHOICES;
+            let is_classic = rank <= CLASSICS
                 || has_few && !sample.value.pointer(&sample.pointer).is_some_and(Value::is_number)
                 || sample.what == CHOICE;
             axes.iter_mut().for_each(|axis| axis.add(sample, is_classic));

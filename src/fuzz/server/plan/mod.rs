@@ -183,6 +183,15 @@ impl Planner {
         }
     }
 
+    /// The labels of the operations that still have boundaries or combinations to try.
+    pub fn unfinished(&self) -> impl Iterator<Item = &str> {
+        let is_done = |operation: &Operation| {
+            let source = self.streams.get(operation.index).map(|stream| &stream.source);
+            matches!(source, Some(Source::Operation(_, Some(arguments))) if arguments.has_tried_all())
+        };
+        self.knowledge.operations.iter().filter(move |one| !is_done(one)).map(|operation| operation.label.as_str())
+    }
+
     fn advance_opening(&mut self) {
         if std::mem::take(&mut self.has_news) && self.rounds_left > 0 {
             self.rounds_left -= 1;

@@ -36,7 +36,8 @@ impl Triage {
             _ => case.up_to(sighting.position),
         };
         sighting.position = (blamed.calls.len() - 1, u32::MAX);
-        if !others.is_empty() && !self.rig.can_restart() {
+        // A trial that convicts a case replaces this sighting.
+        if !others.is_empty() {
             sighting.detail += ", unless it was another case that was under way (--jobs 1 tells)";
         }
         if self.findings.absorb(Some(&blamed), &sighting) {
