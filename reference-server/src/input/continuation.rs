@@ -23,8 +23,8 @@ use crate::{
 const FORMAT: u32 = 1;
 const MAX_STATE_BYTES: usize = 8192;
 const MAX_TTL: Duration = Duration::from_hours(1);
-/// A claim must outlive every state of its chain.
-const CLAIM_TTL: Duration = MAX_TTL.saturating_add(Duration::from_mins(1));
+/// A claim outlives every state of its chain by this much.
+const CLAIM_MARGIN: Duration = Duration::from_mins(1);
 
 /// The parameters by which a modern request continues an earlier one.
 #[derive(Debug, Default)]
@@ -100,6 +100,8 @@ pub(super) struct Continuation {
     attempt: String,
     /// Whether this same attempt has ended the chain before.
     pub is_repeat: bool,
+    /// How long any state of the chain may last. Other processes that share a file may grant more than this one.
+    longest_ttl: Duration,
     store: Store,
 }
 
@@ -124,13 +126,14 @@ impl Continuation {
         };
         let store = call.gateway().0.store.clone();
         let is_repeat = store.write(redeem).await??;
-        Ok(Self { token, answers: answers.unwrap_or_default(), attempt, is_repeat, store })
+        let longest_ttl = if store.is_file { MAX_TTL } else { call.gateway().config().limits.input_ttl.min(MAX_TTL) };
+        Ok(Self { token, answers: answers.unwrap_or_default(), attempt, is_repeat, longest_ttl, store })
     }
 
     /// Ends the chain, on disk, with a decision of the named kind.
     pub async fn claim(&self, decision: &str) -> Result<()> {
         let (chain, claim) = (self.token.chain.clone(), format!("{} {decision}", self.attempt));
-        let expires = store::now() + store::millis(CLAIM_TTL);
+        let expires = store::now() + store::millis(self.longest_ttl + CLAIM_MARGIN);
         let is_ours = self.store.write(move |db| pin(db, &chain, &claim, expires)).await?;
         is_ours.then_some(()).ok_or_else(already_resolved)
     }
