@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import shlex
 import statistics
 import subprocess
 import sys
@@ -93,9 +94,16 @@ def watch() -> None:
 
 
 def clients() -> None:
-    """One driver under both suites. The official one starts a revision's scenarios all at once, or takes just one."""
-    driver, revisions = [RUN, "ts-driver"], ("2025-11-25", "2026-07-28")
-    suite = [RUN, "conformance", "client", "--command", f"'{RUN}' ts-driver"]
+    """Two drivers under both suites: one that starts at once, and one whose start takes half a second."""
+    for driver in ([MCPASSAY, "reference", "client"], [RUN, "ts-driver"]):
+        print(driver[-1])
+        one_driver(driver)
+
+
+def one_driver(driver: list[str]) -> None:
+    """The official suite starts a revision's scenarios all at once, or takes just one."""
+    revisions = ("2025-11-25", "2026-07-28")
+    suite = [RUN, "conformance", "client", "--command", shlex.join(driver)]
     singly = []
     for revision in revisions:
         listed = subprocess.check_output([RUN, "conformance", "list", "--requirements", revision], text=True)
@@ -109,7 +117,7 @@ def clients() -> None:
     }
     for way, runs in ways.items():
         costs = [measure(command, 1) for command in runs]
-        print(f"{way}: {sum(cost.wall for cost in costs):.1f} s wall, {sum(cost.cpu for cost in costs):.1f} s CPU")
+        print(f"  {way}: {sum(cost.wall for cost in costs):.1f} s wall, {sum(cost.cpu for cost in costs):.1f} s CPU")
 
 
 PARTS: dict[str, Callable[[], None]] = {
