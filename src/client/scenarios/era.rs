@@ -247,7 +247,10 @@ fn stayed_modern(visit: &Visit) -> Outcome {
         Some((probe, fallback)) if fallback.at - probe.at > PROBE_PATIENCE => {
             blocked("the client fell back so late that its probe may have timed out; try again on a quieter machine")
         }
-        Some(_) => fail(refusal, "the client fell back to initialize, though only a modern server sends this error"),
+        Some(_) => fail(
+            refusal,
+            format!("the client fell back to initialize after {}, which only a modern server sends", refusal.outcome()),
+        ),
     }
 }
 
