@@ -194,12 +194,19 @@ impl<'a> Campaign<'a> {
             return true;
         }
         let cost = self.cost(number, &flight, &attempt);
-        self.planner.learn(&flight.ticket, &flight.case, &attempt, cost.as_secs_f64());
         if is_cut_off {
+            self.planner.learn(&flight.ticket, &flight.case, &attempt, cost.as_secs_f64());
             return true;
         }
         self.triage.rig.remember(&flight.case, &attempt);
-        match if is_troubled { self.triage.rig.examine().await } else { Condition::Up } {
+        let condition = if is_troubled { self.triage.rig.examine().await } else { Condition::Up };
+        // It may only have been the first to notice. If it turns out to be the killer, it is barred by then.
+        if matches!(condition, Condition::Down(_)) && !self.flights.is_empty() && !flight.is_retry {
+            self.retries.push_back((flight.ticket.clone(), flight.case.clone()));
+        } else {
+            self.planner.learn(&flight.ticket, &flight.case, &attempt, cost.as_secs_f64());
+        }
+        match condition {
             // A handle that may not belong there would only be noise in a finding.
             Condition::Up if flight.ticket.is_long_shot() => {}
             Condition::Up => {

@@ -110,6 +110,10 @@ impl Rig {
         self.lanes[self.current].session()
     }
 
+    fn sessions(&self) -> Vec<Session> {
+        self.lanes.iter().map(Lane::session).collect()
+    }
+
     pub fn can_restart(&self) -> bool {
         let session = self.session();
         session.transport() == Transport::Stdio || session.probe().target.is_hosted()
@@ -273,6 +277,10 @@ impl Rig {
 
     async fn start_again(&mut self) {
         let (began, probe) = (Instant::now(), self.session().probe().clone());
+        if probe.target.is_hosted() {
+            // A server that shuts down gracefully would wait for our streams to close.
+            join_all(self.sessions().iter().map(Session::abandon)).await;
+        }
         if let Err(unreachable) = probe.target.start(probe.timeouts.startup).await {
             self.down = Some(format!("the server could not be started again: {unreachable}"));
             return;
@@ -298,7 +306,7 @@ impl Rig {
 
     pub async fn close(&mut self) {
         self.spare = None;
-        let sessions: Vec<_> = self.lanes.iter().map(Lane::session).collect();
+        let sessions = self.sessions();
         match self.down.is_some() || self.is_blocked {
             false => drop(join_all(sessions.iter().map(Session::close)).await),
             true => drop(join_all(sessions.iter().map(Session::abandon)).await),

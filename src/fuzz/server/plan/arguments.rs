@@ -45,8 +45,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn new(operation: Arc<Operation>) -> Self {
         let generator = &operation.generator;
-        let (boundaries, mut invalid, special) = (generator.boundaries(), generator.invalid(), generator.special());
+        let (mut boundaries, mut invalid, special) = (generator.boundaries(), generator.invalid(), generator.special());
         let grid = Grid::new(&operation, &boundaries, &special);
+        // Long values break more code than any one class of characters, of which there are a dozen.
+        boundaries.sort_by_key(|sample| !sample.what.starts_with("long"));
         invalid.retain(|sample| sample.value.is_object());
         invalid.sort_by_key(|sample| sample.coercible);
         let (mut series, mut invalid) = (VecDeque::new(), invalid.into_iter());
