@@ -144,9 +144,9 @@ impl<'a> Campaign<'a> {
             while !self.flights.is_empty() && self.land_by(limit + LANDING).await {}
         }
         self.tasks.shutdown().await;
-        for Flight { ticket, case, began, is_retry, .. } in std::mem::take(&mut self.flights).into_values() {
+        for Flight { ticket, case, began, .. } in std::mem::take(&mut self.flights).into_values() {
             // Damaged bytes hold this round's revision.
-            match is_retry || case.last().mutation.is_some() {
+            match case.last().mutation.is_some() {
                 true => self.planner.learn(&ticket, &case, &Attempt::default(), began.elapsed().as_secs_f64()),
                 false => self.retries.push_back((ticket, case)),
             }
