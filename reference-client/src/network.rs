@@ -50,7 +50,7 @@ pub fn handler(client: reqwest::Client) -> Handler {
     })
 }
 
-/// Like [`handler`] for `http` URLs that need no proxy or guard, at two thirds of the cost.
+/// Like [`handler`] for `http` URLs that need no proxy or guard. It saves parsing each URL again.
 pub fn plain() -> Handler {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
